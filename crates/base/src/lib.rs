@@ -1,0 +1,15 @@
+//! The vocabulary that every other prismc crate shares.
+
+mod arena;
+mod diagnostic;
+mod interner;
+mod limit;
+mod profile;
+mod span;
+
+pub use arena::{Arena, Id};
+pub use diagnostic::{Cause, Diagnostic, Diagnostics, Error, Result, Severity};
+pub use interner::{Interner, Symbol};
+pub use limit::{Budget, Limit};
+pub use profile::{Model, Profile, Stage, Variant};
+pub use span::{Position, Span};

@@ -1,0 +1,83 @@
+//! What the preprocessor hands to the parser.
+
+use prismc_base::{Span, Symbol};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub kind: TokenKind,
+    /// Whether white space or a comment came before it.
+    pub spaced: bool,
+    /// The spelling of a name or a literal, with its quotes, escapes and suffix. For other kinds it
+    /// means nothing.
+    pub text: Symbol,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    /// An identifier or a keyword.
+    Name,
+    /// Digits with their fraction, exponent and suffix, not yet checked. A swizzle is no part of
+    /// it: `1.xxx` and `1.0f.xxx` are each a number, a dot and a name. `1.#INF` is one number.
+    Number,
+    String,
+    Character,
+    /// `#pragma pack_matrix(row_major)`, which can stand between any two tokens.
+    PackRowMajor,
+    /// `#pragma pack_matrix(column_major)`.
+    PackColumnMajor,
+    /// A character that HLSL has no use for.
+    Stray,
+    /// The last token of every stream.
+    End,
+
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Comma,
+    Semicolon,
+    Colon,
+    ColonColon,
+    Question,
+    Dot,
+    Ellipsis,
+    Arrow,
+    Hash,
+    HashHash,
+    Plus,
+    Minus,
+    Star,
+    Slash,
+    Percent,
+    Ampersand,
+    Bar,
+    Caret,
+    Tilde,
+    Bang,
+    PlusPlus,
+    MinusMinus,
+    AmpersandAmpersand,
+    BarBar,
+    ShiftLeft,
+    ShiftRight,
+    Less,
+    Greater,
+    LessEqual,
+    GreaterEqual,
+    EqualEqual,
+    BangEqual,
+    Equal,
+    PlusEqual,
+    MinusEqual,
+    StarEqual,
+    SlashEqual,
+    PercentEqual,
+    AmpersandEqual,
+    BarEqual,
+    CaretEqual,
+    ShiftLeftEqual,
+    ShiftRightEqual,
+}
