@@ -1,0 +1,70 @@
+//! The programs and drivers that tests need: finding them, and installing Debian's where that is allowed.
+
+use std::env;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, bail};
+
+/// Something that must be on the machine.
+pub(crate) struct Need {
+    what: &'static str,
+    packages: &'static [&'static str],
+    is_present: fn() -> bool,
+}
+
+pub(crate) const VULKAN: &[Need] = &[
+    Need { what: "spirv-val", packages: &["spirv-tools"], is_present: || on_path("spirv-val") },
+    Need {
+        what: "a Vulkan driver",
+        packages: &["libvulkan1", "mesa-vulkan-drivers"],
+        is_present: has_driver,
+    },
+];
+
+fn has_driver() -> bool {
+    env::var_os("VK_ICD_FILENAMES").is_some() || Path::new("/usr/share/vulkan/icd.d").exists()
+}
+
+fn on_path(program: &str) -> bool {
+    let file = Path::new(program).with_extension(env::consts::EXE_EXTENSION);
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&file).is_file())
+}
+
+/// Installs what is missing, or fails with its name.
+pub(crate) fn require(needs: &[Need]) -> Result<()> {
+    let missing = || needs.iter().filter(|need| !(need.is_present)()).collect::<Vec<_>>();
+    let packages: Vec<&str> = missing().iter().flat_map(|need| need.packages).copied().collect();
+    if packages.is_empty() {
+        return Ok(());
+    }
+    if may_install() {
+        eprintln!("installing {}", packages.join(", "));
+        // A stale mirror in the list fails `update` and may still leave `install` able to work.
+        apt_get(&["update"]);
+        apt_get(&[&["install", "--yes", "--no-install-recommends"], &packages[..]].concat());
+    }
+    let names: Vec<&str> = missing().iter().map(|need| need.what).collect();
+    if !names.is_empty() {
+        bail!(
+            "this machine lacks {}\nOn Debian or Ubuntu, run: sudo apt-get install {}",
+            names.join(" and "),
+            packages.join(" ")
+        );
+    }
+    Ok(())
+}
+
+/// Only root installs. Nobody is asked for a password.
+fn may_install() -> bool {
+    on_path("apt-get") && Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n")
+}
+
+/// Its outcome is judged by what is on the machine afterwards.
+fn apt_get(arguments: &[&str]) {
+    let mut command = Command::new("apt-get");
+    command.arg("-qq").args(arguments).env("DEBIAN_FRONTEND", "noninteractive");
+    if let Err(error) = command.stdin(Stdio::null()).stdout(Stdio::null()).status() {
+        eprintln!("can't start apt-get: {error}");
+    }
+}
