@@ -1,0 +1,26 @@
+//! A shader compiler: HLSL, Direct3D bytecode and SPIR-V in; Vulkan SPIR-V and Direct3D bytecode out.
+//!
+//! Everything happens in memory. The crate opens no file, starts no thread and links no C or C++.
+
+#![warn(missing_docs)]
+
+mod compiler;
+mod diagnostic;
+mod format;
+mod include;
+mod options;
+mod outcome;
+mod profile;
+mod source;
+
+pub use compiler::Compiler;
+pub use diagnostic::{Cause, Diagnostic, Location, Severity, Style};
+pub use format::Format;
+pub use include::{Include, Includes, NoIncludes};
+pub use options::{
+    BindingShift, Dump, Language, MatrixOrder, Options, RegisterClass, Strictness, VulkanOptions,
+    VulkanVersion,
+};
+pub use outcome::{Error, Output};
+pub use profile::Profile;
+pub use source::Source;

@@ -1,0 +1,57 @@
+//! What a compilation gives back.
+
+use std::fmt;
+
+use crate::{Cause, Diagnostic, Severity};
+
+/// The result of work that succeeded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Output<T = Vec<u8>> {
+    /// The compiled shader as a file would hold it, or the text that was asked for.
+    pub code: T,
+    /// The warnings, in the order of their finding.
+    pub diagnostics: Vec<Diagnostic>,
+    /// What [`Options::dump`](crate::Options::dump) asked for; otherwise empty.
+    pub dump: String,
+}
+
+/// Why there is no output. It displays as all of its diagnostics, in full.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Error {
+    /// One error or more, and the warnings among them.
+    pub diagnostics: Vec<Diagnostic>,
+    /// As much of [`Options::dump`](crate::Options::dump) as there was before the error.
+    pub dump: String,
+}
+
+impl Error {
+    /// The cause of the first error.
+    pub fn cause(&self) -> Cause {
+        let first = self.diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);
+        first.map_or(Cause::Input, Diagnostic::cause)
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostics: vec![diagnostic], dump: String::new() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rendered: Vec<String> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
+        formatter.write_str(&rendered.join("\n\n"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and a `main` that returns the error show the source.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}
