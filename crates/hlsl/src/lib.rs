@@ -1,0 +1,7 @@
+//! The HLSL front end.
+
+mod dialect;
+mod list;
+pub mod tree;
+
+pub use dialect::{Dialect, Version};

@@ -1,0 +1,54 @@
+//! The entry point and its attributes.
+
+use prismc_base::Span;
+
+use super::{ExpressionId, FunctionId, List};
+
+/// The checker has made sure that the attributes which the stage needs are there, in range, and agree
+/// with each other. The other stages' attributes are ignored, and stay `None`.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub function: FunctionId,
+    pub thread_count: Option<[u32; 3]>,
+    /// The least and the most lanes.
+    pub wave_size: Option<(u32, u32)>,
+    pub early_depth_stencil: bool,
+    /// `[[vk::post_depth_coverage]]`.
+    pub post_depth_coverage: bool,
+    pub max_vertex_count: Option<u32>,
+    pub instances: Option<u32>,
+    pub domain: Option<Domain>,
+    pub partitioning: Option<Partitioning>,
+    pub output_topology: Option<OutputTopology>,
+    pub output_control_points: Option<u32>,
+    pub patch_constant_function: Option<FunctionId>,
+    pub max_tessellation_factor: Option<f32>,
+    /// Each is a `float4`.
+    pub clip_planes: List<ExpressionId>,
+    pub root_signature: Option<(String, Span)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    Isoline,
+    Triangle,
+    Quad,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Partitioning {
+    Integer,
+    PowerOfTwo,
+    FractionalOdd,
+    FractionalEven,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OutputTopology {
+    Point,
+    Line,
+    /// A mesh shader's.
+    Triangle,
+    TriangleClockwise,
+    TriangleCounterclockwise,
+}
