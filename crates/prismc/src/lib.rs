@@ -6,6 +6,7 @@
 
 mod compiler;
 mod diagnostic;
+mod flags;
 mod format;
 mod include;
 mod options;
@@ -15,6 +16,7 @@ mod source;
 
 pub use compiler::Compiler;
 pub use diagnostic::{Cause, Diagnostic, Location, Severity, Style};
+pub use flags::Flag;
 pub use format::Format;
 pub use include::{Include, Includes, NoIncludes};
 pub use options::{

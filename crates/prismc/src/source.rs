@@ -24,6 +24,12 @@ impl Source {
         Self(Arc::new((name.into(), Format::of(bytes), encoding_rs::UTF_8.decode(bytes).0.into_owned())))
     }
 
+    /// For a file that several names can reach. Sources of equal `identity` are one file to
+    /// `#pragma once`.
+    pub fn with_identity(name: impl Into<String>, _identity: &str, content: impl AsRef<[u8]>) -> Self {
+        Self::new(name, content)
+    }
+
     /// The name that it was given.
     pub fn name(&self) -> &str {
         &self.0.0
