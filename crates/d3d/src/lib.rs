@@ -1,0 +1,24 @@
+//! Direct3D bytecode as it is: what the formats say, with no opinion on what it means.
+//!
+//! A DXBC file is a [`Container`] of chunks. [`Shader`] is the decoded view of the ones that
+//! models 4 and 5 use: the [`code`], the [`signature`]s and the [`reflection`].
+
+#[macro_use]
+mod keyword;
+
+mod bytes;
+mod checksum;
+pub mod code;
+mod container;
+mod features;
+pub mod reflection;
+mod shader;
+pub mod signature;
+mod statistics;
+
+pub use bytes::Place;
+pub use container::{Chunk, Container, Tag};
+pub use features::Features;
+pub use keyword::Keyword;
+pub use shader::Shader;
+pub use statistics::{Statistic, Statistics};

@@ -1,0 +1,163 @@
+//! Reflection to bytes, laid out in FXC's order.
+
+use rustc_hash::FxHashMap;
+
+use super::*;
+use crate::bytes::Writer;
+use crate::{Chunk, Keyword, Tag};
+
+impl Reflection<'_> {
+    /// Writes the chunk. Equal types are stored once, whether or not they share an id.
+    pub fn write(&self) -> Chunk<'static> {
+        let sizes = Sizes::of(self.model);
+        let offsets = Arena::filled(None, self.types.len());
+        let mut tables = Tables {
+            reflection: self,
+            sizes,
+            writer: Writer::default(),
+            offsets,
+            records: FxHashMap::default(),
+        };
+        tables.writer.reserve(sizes.header);
+        let (bindings, buffers) = (tables.bindings(), tables.buffers());
+
+        let stage = STAGES.iter().find(|row| row.0 == self.stage).expect("the stage exists in DXBC").1;
+        let magic = if self.model >= Model(5, 1) { *b"\x13\x13D%" } else { *b"RD11" };
+        let [header_size, buffer, binding, variable, type_record, member] =
+            [sizes.header, Sizes::BUFFER, sizes.binding, sizes.variable, sizes.type_record, Sizes::MEMBER]
+                .map(|words| 4 * words as u32);
+        let header = [
+            self.buffers.len() as u32,
+            buffers,
+            self.bindings.len() as u32,
+            bindings,
+            pair(u16::from_le_bytes([self.model.1, self.model.0]), stage),
+            self.compile_flags,
+            tables.writer.name(&self.creator),
+            u32::from_le_bytes(magic),
+            header_size,
+            buffer,
+            binding,
+            variable,
+            type_record,
+            member,
+            self.interface_slots,
+        ];
+        tables.writer.fill(0, 0, &header[..sizes.header]);
+        Chunk::new(Tag::RDEF, tables.writer.finish())
+    }
+}
+
+fn pair(low: u16, high: u16) -> u32 {
+    u32::from(low) | u32::from(high) << 16
+}
+
+struct Tables<'a> {
+    reflection: &'a Reflection<'a>,
+    sizes: Sizes,
+    writer: Writer<'a>,
+    offsets: Arena<TypeId, Option<u32>>,
+    /// Where each type record and each list of members went.
+    records: FxHashMap<Vec<u32>, u32>,
+}
+
+impl Tables<'_> {
+    fn bindings(&mut self) -> u32 {
+        let table = self.writer.reserve(self.reflection.bindings.len() * self.sizes.binding);
+        for (index, binding) in self.reflection.bindings.iter().enumerate() {
+            let record = [
+                self.writer.name(&binding.name),
+                binding.kind.code(),
+                binding.return_type.code(),
+                binding.dimension.code(),
+                binding.samples,
+                binding.register,
+                binding.count,
+                binding.flags.bits(),
+                binding.space,
+                binding.id,
+            ];
+            self.writer.fill(table, index, &record[..self.sizes.binding]);
+        }
+        table
+    }
+
+    fn buffers(&mut self) -> u32 {
+        let buffers = &self.reflection.buffers;
+        if buffers.is_empty() {
+            return 0;
+        }
+        let table = self.writer.reserve(buffers.len() * Sizes::BUFFER);
+        for (index, buffer) in buffers.iter().enumerate() {
+            let name = self.writer.name(&buffer.name);
+            let (count, variables) = (buffer.variables.len() as u32, self.variables(index));
+            self.writer.fill(
+                table,
+                index,
+                &[name, count, variables, buffer.size, buffer.flags, buffer.kind.code()],
+            );
+        }
+        table
+    }
+
+    fn variables(&mut self, buffer: usize) -> u32 {
+        let variables = &self.reflection.buffers[buffer].variables;
+        let table = self.writer.reserve(variables.len() * self.sizes.variable);
+        for (index, variable) in variables.iter().enumerate() {
+            let record = [
+                self.writer.name(&variable.name),
+                variable.offset,
+                variable.size,
+                variable.flags.bits(),
+                self.type_record(variable.type_id),
+                variable.default.as_ref().map_or(0, |bytes| self.writer.bytes(bytes)),
+                variable.textures.first,
+                variable.textures.count,
+                variable.samplers.first,
+                variable.samplers.count,
+            ];
+            self.writer.fill(table, index, &record[..self.sizes.variable]);
+        }
+        table
+    }
+
+    fn type_record(&mut self, id: TypeId) -> u32 {
+        if let Some(offset) = self.offsets[id] {
+            return offset;
+        }
+        let Type { name, class, base, rows, columns, elements, members, lineage } =
+            &self.reflection.types[id];
+        let has_names = self.reflection.model.0 >= 5;
+        let name = name.as_ref().filter(|_| has_names).map_or(0, |name| self.writer.name(name));
+        let member_words = members
+            .iter()
+            .flat_map(|member| {
+                [self.writer.name(&member.name), self.type_record(member.type_id), member.offset]
+            })
+            .collect();
+        let mut record = vec![
+            pair(*class as u16, *base as u16),
+            pair(*rows, *columns),
+            pair(*elements, members.len() as u16),
+            self.shared(member_words),
+        ];
+        if has_names {
+            record.extend(
+                [lineage.target, lineage.base_class].map(|id| id.map_or(0, |id| self.type_record(id))),
+            );
+            let interfaces = lineage.interfaces.iter().map(|&id| self.type_record(id)).collect();
+            record.extend([lineage.interfaces.len() as u32, self.shared(interfaces), name]);
+        }
+        let offset = self.shared(record);
+        self.offsets[id] = Some(offset);
+        offset
+    }
+
+    /// The offset of words that are stored once, or zero if there are none.
+    fn shared(&mut self, words: Vec<u32>) -> u32 {
+        if words.is_empty() {
+            return 0;
+        }
+        *self.records.entry(words).or_insert_with_key(|words| self.writer.words(words))
+    }
+}
