@@ -1,0 +1,102 @@
+//! The table of commands, which drives dispatch and help.
+
+use std::io::IsTerminal;
+
+use prismc::Compiler;
+
+use crate::arguments::{Arguments, DEPFILE, INCLUDE, MESSAGE_FORMAT, OUTPUT, Syntax, THREADS};
+use crate::failure::Failure;
+use crate::files::Files;
+use crate::includes::Search;
+use crate::job::{self, Task};
+use crate::output::{self, STANDARD_STREAM};
+use crate::report::Reporter;
+use crate::{build, help};
+
+pub(crate) struct Command {
+    pub(crate) name: &'static str,
+    pub(crate) usage: &'static str,
+    pub(crate) summary: &'static str,
+    /// Indented examples, and what else its help says.
+    pub(crate) details: &'static str,
+    pub(crate) syntax: Syntax,
+    run: fn(Arguments, &Reporter) -> Result<(), Failure>,
+}
+
+pub(crate) const COMPILE_SYNTAX: Syntax =
+    Syntax { input: "input file", flags: &[OUTPUT, INCLUDE, DEPFILE, MESSAGE_FORMAT], compiles: true };
+
+pub(crate) const COMMANDS: &[Command] = &[
+    Command {
+        name: "compile",
+        usage: "INPUT [-T PROFILE] [-E ENTRY] [-D N[=V]] [-I DIR] [--to FORMAT] [-o OUTPUT]",
+        summary: "Compile one shader",
+        details: include_str!("help/compile.txt"),
+        syntax: COMPILE_SYNTAX,
+        run: compile,
+    },
+    Command {
+        name: "preprocess",
+        usage: "INPUT [-D N[=V]] [-I DIR] [-o OUTPUT]",
+        summary: "Print a source file with its includes and macros expanded",
+        details: include_str!("help/preprocess.txt"),
+        syntax: COMPILE_SYNTAX,
+        run: |arguments, reporter| print_by_default(Task::Preprocess, arguments, reporter),
+    },
+    Command {
+        name: "build",
+        usage: "LIST [-j N]",
+        summary: "Compile a list of jobs in parallel, skipping those that are up to date",
+        details: include_str!("help/build.txt"),
+        syntax: Syntax { input: "list", flags: &[THREADS, MESSAGE_FORMAT], compiles: false },
+        run: build::run,
+    },
+];
+
+pub(crate) fn run(words: &[String], reporter: &mut Reporter) -> Result<(), Failure> {
+    let is_help = |word: &str| matches!(word, "-h" | "--help");
+    match words {
+        [] => Err(Failure::usage(format!("no command was given\n\n{}", help::overview().trim_end()))),
+        [word] if word == "help" || is_help(word) => print(&help::overview()),
+        [word] if word == "--version" || word == "-V" => {
+            print(concat!("prismc ", env!("CARGO_PKG_VERSION"), "\n"))
+        }
+        [word, name] if word == "help" || is_help(word) => print(&help::of(named(name)?)),
+        [name, words @ ..] if words.iter().any(|word| is_help(word)) => print(&help::of(named(name)?)),
+        [name, words @ ..] => {
+            let command = named(name)?;
+            let arguments = command.syntax.parse(words)?;
+            reporter.choose(arguments.message_format);
+            (command.run)(arguments, reporter)
+        }
+    }
+}
+
+fn named(name: &str) -> Result<&'static Command, Failure> {
+    let found = COMMANDS.iter().find(|command| command.name == name);
+    found.ok_or_else(|| Failure::unknown("command", name, COMMANDS.iter().map(|command| command.name)))
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    output::write(STANDARD_STREAM, text.as_bytes())
+}
+
+fn compile(arguments: Arguments, reporter: &Reporter) -> Result<(), Failure> {
+    run_alone(Task::Compile, &arguments, reporter)?;
+    if arguments.output.is_none() && arguments.options.dump.is_none() && std::io::stderr().is_terminal() {
+        reporter.line("The shader compiles. Name a file with `-o` to keep the result.");
+    }
+    Ok(())
+}
+
+fn print_by_default(task: Task, mut arguments: Arguments, reporter: &Reporter) -> Result<(), Failure> {
+    arguments.output.get_or_insert_with(|| STANDARD_STREAM.to_owned());
+    run_alone(task, &arguments, reporter)
+}
+
+fn run_alone(task: Task, arguments: &Arguments, reporter: &Reporter) -> Result<(), Failure> {
+    let files = Files::default();
+    let mut search = Search::new(&files, &arguments.include_folders);
+    let code = job::produce(task, arguments, &mut Compiler::new(), &mut search, reporter)?;
+    job::store(arguments, &code, &search)
+}
