@@ -1,6 +1,6 @@
 //! What the preprocessor hands to the parser.
 
-use prismc_base::{Span, Symbol};
+use prismc_base::{Interner, Span, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -80,4 +80,72 @@ pub enum TokenKind {
     CaretEqual,
     ShiftLeftEqual,
     ShiftRightEqual,
+}
+
+impl Token {
+    pub fn spelling<'a>(&self, interner: &'a Interner) -> &'a str {
+        self.kind.spelling().unwrap_or_else(|| interner.text(self.text))
+    }
+}
+
+impl TokenKind {
+    /// How every token of the kind is written. `None` where [`Token::text`] tells.
+    pub fn spelling(self) -> Option<&'static str> {
+        use TokenKind::*;
+        Some(match self {
+            Name | Number | String | Character | Stray => return None,
+            PackRowMajor => "#pragma pack_matrix(row_major)",
+            PackColumnMajor => "#pragma pack_matrix(column_major)",
+            End => "",
+            OpenParen => "(",
+            CloseParen => ")",
+            OpenBracket => "[",
+            CloseBracket => "]",
+            OpenBrace => "{",
+            CloseBrace => "}",
+            Comma => ",",
+            Semicolon => ";",
+            Colon => ":",
+            ColonColon => "::",
+            Question => "?",
+            Dot => ".",
+            Ellipsis => "...",
+            Arrow => "->",
+            Hash => "#",
+            HashHash => "##",
+            Plus => "+",
+            Minus => "-",
+            Star => "*",
+            Slash => "/",
+            Percent => "%",
+            Ampersand => "&",
+            Bar => "|",
+            Caret => "^",
+            Tilde => "~",
+            Bang => "!",
+            PlusPlus => "++",
+            MinusMinus => "--",
+            AmpersandAmpersand => "&&",
+            BarBar => "||",
+            ShiftLeft => "<<",
+            ShiftRight => ">>",
+            Less => "<",
+            Greater => ">",
+            LessEqual => "<=",
+            GreaterEqual => ">=",
+            EqualEqual => "==",
+            BangEqual => "!=",
+            Equal => "=",
+            PlusEqual => "+=",
+            MinusEqual => "-=",
+            StarEqual => "*=",
+            SlashEqual => "/=",
+            PercentEqual => "%=",
+            AmpersandEqual => "&=",
+            BarEqual => "|=",
+            CaretEqual => "^=",
+            ShiftLeftEqual => "<<=",
+            ShiftRightEqual => ">>=",
+        })
+    }
 }
