@@ -8,6 +8,8 @@ mod compiler;
 mod diagnostic;
 mod flags;
 mod format;
+#[cfg(feature = "hlsl")]
+mod hlsl;
 mod include;
 mod options;
 mod outcome;

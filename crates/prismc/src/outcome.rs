@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Cause, Diagnostic, Severity};
+use crate::{Cause, Diagnostic, Options, Severity};
 
 /// The result of work that succeeded.
 #[derive(Clone, Debug)]
@@ -10,7 +10,7 @@ use crate::{Cause, Diagnostic, Severity};
 pub struct Output<T = Vec<u8>> {
     /// The compiled shader as a file would hold it, or the text that was asked for.
     pub code: T,
-    /// The warnings, in the order of their finding.
+    /// Warnings and notes.
     pub diagnostics: Vec<Diagnostic>,
     /// What [`Options::dump`](crate::Options::dump) asked for; otherwise empty.
     pub dump: String,
@@ -24,6 +24,23 @@ pub struct Error {
     pub diagnostics: Vec<Diagnostic>,
     /// As much of [`Options::dump`](crate::Options::dump) as there was before the error.
     pub dump: String,
+}
+
+/// Applies `-WX`. There is output only if there is `code` and nothing is an error.
+pub(crate) fn conclude<T>(
+    code: Option<T>,
+    mut diagnostics: Vec<Diagnostic>,
+    dump: String,
+    options: &Options,
+) -> Result<Output<T>, Error> {
+    if options.warnings_as_errors {
+        let warnings = diagnostics.iter_mut().filter(|diagnostic| diagnostic.severity() == Severity::Warning);
+        warnings.for_each(|warning| warning.make_error("`-WX`"));
+    }
+    match code.filter(|_| diagnostics.iter().all(|diagnostic| diagnostic.severity() != Severity::Error)) {
+        Some(code) => Ok(Output { code, diagnostics, dump }),
+        None => Err(Error { diagnostics, dump }),
+    }
 }
 
 impl Error {

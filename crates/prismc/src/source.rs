@@ -3,6 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+#[cfg(feature = "hlsl")]
+use prismc_preprocess::SourceFile;
+
 use crate::Format;
 
 /// A named input: source text or a compiled shader.
@@ -15,33 +18,64 @@ use crate::Format;
 /// assert_eq!(source.format(), prismc::Format::Hlsl);
 /// ```
 #[derive(Clone)]
-pub struct Source(Arc<(String, Format, String)>);
+pub struct Source {
+    name: Arc<str>,
+    pub(crate) content: Content,
+}
+
+#[derive(Clone)]
+pub(crate) enum Content {
+    Text { text: Arc<str>, identity: Arc<str> },
+    Binary(Format, Arc<[u8]>),
+}
 
 impl Source {
     /// The name is what diagnostics and `__FILE__` show, and what `#pragma once` goes by.
-    pub fn new(name: impl Into<String>, content: impl AsRef<[u8]>) -> Self {
-        let bytes = content.as_ref();
-        Self(Arc::new((name.into(), Format::of(bytes), encoding_rs::UTF_8.decode(bytes).0.into_owned())))
+    pub fn new(name: impl AsRef<str>, content: impl AsRef<[u8]>) -> Self {
+        Self::with_identity(name.as_ref(), name.as_ref(), content)
     }
 
     /// For a file that several names can reach. Sources of equal `identity` are one file to
     /// `#pragma once`.
-    pub fn with_identity(name: impl Into<String>, _identity: &str, content: impl AsRef<[u8]>) -> Self {
-        Self::new(name, content)
+    pub fn with_identity(
+        name: impl AsRef<str>,
+        identity: impl AsRef<str>,
+        content: impl AsRef<[u8]>,
+    ) -> Self {
+        let bytes = content.as_ref();
+        let content = match Format::of(bytes) {
+            Format::Hlsl => Content::Text {
+                text: encoding_rs::UTF_8.decode(bytes).0.into(),
+                identity: identity.as_ref().into(),
+            },
+            format => Content::Binary(format, bytes.into()),
+        };
+        Self { name: name.as_ref().into(), content }
     }
 
     /// The name that it was given.
     pub fn name(&self) -> &str {
-        &self.0.0
+        &self.name
     }
 
     /// What it holds.
     pub fn format(&self) -> Format {
-        self.0.1
+        match self.content {
+            Content::Text { .. } => Format::Hlsl,
+            Content::Binary(format, _) => format,
+        }
     }
 
-    pub(crate) fn text(&self) -> &str {
-        &self.0.2
+    #[cfg(feature = "hlsl")]
+    pub(crate) fn to_file(&self) -> Option<SourceFile> {
+        let Content::Text { text, identity } = self.content.clone() else { return None };
+        Some(SourceFile { path: self.name.clone(), identity, text })
+    }
+
+    #[cfg(feature = "hlsl")]
+    pub(crate) fn from_file(file: &SourceFile) -> Self {
+        let SourceFile { path, identity, text } = file.clone();
+        Self { name: path, content: Content::Text { text, identity } }
     }
 }
 

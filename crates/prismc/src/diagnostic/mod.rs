@@ -4,9 +4,12 @@
 //! map. Here they are resolved to places that stand on their own, and rendered on demand.
 
 mod render;
+#[cfg(feature = "hlsl")]
+pub(crate) mod resolve;
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::Source;
 
@@ -30,6 +33,8 @@ pub struct Diagnostic {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Severity {
+    /// What a `#pragma message` says.
+    Note,
     /// There is output all the same.
     Warning,
     /// There is no output.
@@ -79,7 +84,7 @@ pub struct Location<'a> {
 /// A stretch of one file's text.
 #[derive(Clone, Debug)]
 struct Place {
-    source: Source,
+    text: Arc<str>,
     range: Range<usize>,
     file: String,
     line: u32,
@@ -87,11 +92,11 @@ struct Place {
 
 impl Place {
     fn line_start(&self) -> usize {
-        memchr::memrchr(b'\n', &self.source.text().as_bytes()[..self.range.start]).map_or(0, |end| end + 1)
+        memchr::memrchr(b'\n', &self.text.as_bytes()[..self.range.start]).map_or(0, |end| end + 1)
     }
 
     fn location(&self) -> Location<'_> {
-        let before = self.source.text()[self.line_start()..self.range.start].chars().count();
+        let before = self.text[self.line_start()..self.range.start].chars().count();
         Location { file: &self.file, line: self.line, column: before as u32 + 1 }
     }
 }
@@ -150,6 +155,11 @@ impl Diagnostic {
         }
     }
 
+    pub(crate) fn make_error(&mut self, because: &str) {
+        self.severity = Severity::Error;
+        self.notes.push(format!("this warning is an error because of {because}"));
+    }
+
     /// A report about the options rather than the input.
     pub(crate) fn of_options(report: prismc_base::Diagnostic) -> Self {
         let diagnostic = Self::without_places(report, None);
@@ -167,6 +177,7 @@ impl fmt::Display for Diagnostic {
 impl fmt::Display for Severity {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
+            Severity::Note => "note",
             Severity::Warning => "warning",
             Severity::Error => "error",
         })

@@ -1,5 +1,7 @@
 //! Diagnostics to text.
 
+use std::sync::Arc;
+
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Cause, Diagnostic, Place, Severity, Style};
@@ -27,6 +29,7 @@ fn short(diagnostic: &Diagnostic) -> String {
 
 fn group(diagnostic: &Diagnostic) -> Group<'_> {
     let level = match diagnostic.severity {
+        Severity::Note => Level::NOTE,
         Severity::Warning => Level::WARNING,
         Severity::Error => Level::ERROR,
     };
@@ -62,9 +65,9 @@ fn snippets(diagnostic: &Diagnostic) -> Vec<Snippet<'_, Annotation<'_>>> {
 
 /// Whether two places lie in one text, with no `#line` between them.
 fn numbered_together(one: &Place, other: &Place) -> bool {
-    let text = one.source.text();
+    let text = &one.text;
     let (start, end) = (one.range.start.min(other.range.start), one.range.start.max(other.range.start));
-    std::ptr::eq(text, other.source.text())
+    Arc::ptr_eq(text, &other.text)
         && one.file == other.file
         && line_breaks(text, start, end).count() == one.line.abs_diff(other.line) as usize
 }
@@ -73,7 +76,7 @@ fn numbered_together(one: &Place, other: &Place) -> bool {
 fn snippet<'a>(marks: &[Mark<'a>]) -> Snippet<'a, Annotation<'a>> {
     let places = || marks.iter().map(|(place, _)| *place);
     let first = places().min_by_key(|place| place.range.start).expect("a run has a mark");
-    let text = first.source.text();
+    let text = &first.text;
     let last = places().map(shown_end).max().expect("a run has a mark");
     let start = first.line_start();
     let end = line_breaks(text, last, text.len()).next().map_or(text.len(), |end| end + 1);
@@ -88,7 +91,7 @@ fn snippet<'a>(marks: &[Mark<'a>]) -> Snippet<'a, Annotation<'a>> {
 }
 
 fn shown_end(place: &Place) -> usize {
-    let text = place.source.text();
+    let text = &place.text;
     let mut breaks = line_breaks(text, place.range.start, place.range.end);
     match breaks.next() {
         Some(first) if breaks.nth(LINES_SHOWN - 2).is_some() => {
