@@ -100,6 +100,7 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
+    #[expect(clippy::boxed_local, reason = "diagnostics travel boxed")]
     pub fn report(&mut self, diagnostic: Error) {
         if self.is_full() {
             return;
