@@ -1,0 +1,116 @@
+//! The types of memory. Structs and arrays exist only here, never as values.
+
+use std::ops::Index;
+
+use prismc_base::Arena;
+use rustc_hash::FxHashMap;
+
+use crate::Type;
+
+prismc_base::id! {
+    /// A [`Data`] in the module's table. Equal types have the same id.
+    pub struct DataId
+}
+
+/// Strides and offsets are in bytes, and zero in memory that the application never sees.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Data {
+    /// No contents that a path could reach: an image, a sampler, a ray query.
+    Opaque,
+    /// A scalar or a vector. The sign matters only to what is declared, as of a vertex attribute.
+    /// A buffer never holds a `bool`.
+    Leaf {
+        ty: Type,
+        signed: bool,
+    },
+    /// A `length` of zero runs to the buffer's end. A matrix is an array of its vectors as they lie
+    /// in memory, and `matrix` lets a back end declare it as one.
+    Array {
+        element: DataId,
+        length: u32,
+        stride: u32,
+        matrix: bool,
+    },
+    Struct {
+        name: String,
+        members: Vec<Member>,
+    },
+    /// A whole buffer without types, addressed by element and byte offset. A raw buffer has a
+    /// `stride` of zero, and its element is always zero.
+    Words {
+        stride: u32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Member {
+    pub name: String,
+    pub data: DataId,
+    /// Members needn't be in the order of their offsets.
+    pub offset: u32,
+}
+
+/// A type's parts always come before it.
+#[derive(Clone, Debug, Default)]
+pub struct DataTable {
+    /// Each type, with its count of leaves.
+    list: Arena<DataId, (Data, u32)>,
+    ids: FxHashMap<Data, DataId>,
+}
+
+impl DataTable {
+    pub fn intern(&mut self, data: Data) -> DataId {
+        if let Some(&id) = self.ids.get(&data) {
+            return id;
+        }
+        let leaves = match &data {
+            Data::Opaque | Data::Words { .. } => 0,
+            Data::Leaf { .. } => 1,
+            Data::Array { element, length, .. } => self.leaves(*element).saturating_mul(*length),
+            Data::Struct { members, .. } => {
+                members.iter().fold(0u32, |sum, member| sum.saturating_add(self.leaves(member.data)))
+            }
+        };
+        let id = self.list.push((data.clone(), leaves));
+        self.ids.insert(data, id);
+        id
+    }
+
+    pub fn leaf(&mut self, ty: Type) -> DataId {
+        self.intern(Data::Leaf { ty, signed: false })
+    }
+
+    /// An array with no byte layout.
+    pub fn array(&mut self, element: DataId, length: u32) -> DataId {
+        self.intern(Data::Array { element, length, stride: 0, matrix: false })
+    }
+
+    /// How many scalars and vectors the type holds, saturating.
+    pub fn leaves(&self, id: DataId) -> u32 {
+        self.list[id].1
+    }
+
+    /// The type of an array's element, or of a struct's member.
+    pub fn child(&self, id: DataId, index: u64) -> Option<DataId> {
+        match &self[id] {
+            Data::Array { element, .. } => Some(*element),
+            Data::Struct { members, .. } => {
+                members.get(usize::try_from(index).ok()?).map(|member| member.data)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (DataId, &Data)> {
+        self.list.iter().map(|(id, (data, _))| (id, data))
+    }
+}
+
+impl Index<DataId> for DataTable {
+    type Output = Data;
+
+    #[inline]
+    fn index(&self, id: DataId) -> &Data {
+        &self.list[id].0
+    }
+}

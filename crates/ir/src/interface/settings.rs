@@ -1,0 +1,70 @@
+//! How a stage runs: what its entry point's attributes say.
+
+names! {
+    pub enum Primitive {
+        Point = "point",
+        Line = "line",
+        Triangle = "triangle",
+        LineAdjacency = "line_adjacency",
+        TriangleAdjacency = "triangle_adjacency",
+        /// A geometry shader's `InputPatch`.
+        Patch = "patch",
+    }
+}
+
+names! {
+    pub enum Domain {
+        Isoline = "isoline",
+        Triangle = "triangle",
+        Quad = "quad",
+    }
+}
+
+names! {
+    pub enum Partitioning {
+        Integer = "integer",
+        PowerOfTwo = "power_of_two",
+        FractionalOdd = "fractional_odd",
+        FractionalEven = "fractional_even",
+    }
+}
+
+names! {
+    /// As HLSL and SPIR-V both name it.
+    pub enum Winding {
+        Clockwise = "clockwise",
+        CounterClockwise = "counter_clockwise",
+    }
+}
+
+record! {
+    /// Each stage sets only its own.
+    pub struct Settings {
+        pub group_size: [u32; 3],
+        /// The specialization constants that may override the group size.
+        pub group_size_ids: [Option<u32>; 3],
+        pub wave_size: Option<u32>,
+        pub early_depth_stencil: bool,
+        pub post_depth_coverage: bool,
+        /// What a geometry shader reads.
+        pub input_primitive: Option<Primitive>,
+        /// What a geometry shader, a mesh shader or the tessellator makes.
+        pub output_primitive: Option<Primitive>,
+        /// The vertices or control points that come in.
+        pub input_vertices: u32,
+        /// A hull shader's control points, or the most that a geometry or mesh shader makes.
+        pub output_vertices: u32,
+        pub output_primitives: u32,
+        /// A geometry shader's `[instance]`, or zero.
+        pub instances: u32,
+        /// How many streams a geometry shader declares.
+        pub streams: u8,
+        pub domain: Option<Domain>,
+        pub partitioning: Option<Partitioning>,
+        pub winding: Option<Winding>,
+        pub maximum_tess_factor: Option<f32>,
+        /// The text of `[RootSignature]`, and the source position of the attribute.
+        pub root_signature: Option<String>,
+        pub root_signature_position: u32,
+    }
+}
