@@ -31,6 +31,8 @@ pub enum Step {
     Edge {
         from: Block,
         to: Block,
+        /// The dispatcher that the edge now goes by.
+        via: Option<Dispatcher>,
     },
     /// Sets a dispatcher's variable to the arm that it is to take.
     Select {
@@ -39,9 +41,13 @@ pub enum Step {
     },
     Open(Construct, Kind),
     Else,
-    /// Starts the part of a loop that ends each trip. It is straight code, which may end with an `if` that
-    /// has nothing in it but an exit from this loop.
+    /// Starts the part of a loop that ends each trip. No construct and no jump stands in it.
     Continuing,
+    /// The last step of a continuing part: the loop ends unless this block's branch takes this arm.
+    RepeatIf {
+        block: Block,
+        arm: u32,
+    },
     /// Starts the case for some [arms](Program::arms). At its end, control leaves the switch.
     Case(Range<u32>),
     /// The last step of a case that runs on into the next one.
@@ -59,8 +65,13 @@ pub enum Kind {
     /// Runs its first part for arm 0, and the part after [`Step::Else`] for arm 1.
     If(Test),
     Switch(Test),
-    /// Runs until it is left. It has its header, unless that is a dispatcher.
-    Loop(Option<Block>),
+    /// Runs until it is left.
+    Loop {
+        /// None, if it is a dispatcher.
+        header: Option<Block>,
+        /// Whether it ends with [`Step::RepeatIf`].
+        tests_last: bool,
+    },
     /// Runs once, and is only there to be left.
     Block,
 }

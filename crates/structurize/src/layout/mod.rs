@@ -145,7 +145,9 @@ impl Layout<'_> {
         self.followed_by(&followers, next, |layout, after| {
             let latch = exits::continuing(layout.facts, header, after);
             let is_input = layout.origin(header) == Origin::Input;
-            let construct = layout.writer.open(Kind::Loop(is_input.then_some(header)), after);
+            let tests_last = latch.is_some_and(|latch| layout.facts.flow.graph.targets(latch).len() == 2);
+            let kind = Kind::Loop { header: is_input.then_some(header), tests_last };
+            let construct = layout.writer.open(kind, after);
             layout.writer.continue_at(latch.unwrap_or(header), construct);
             layout.planned.push(Task::Inside { block: header, next: latch.or(Some(header)) });
             if let Some(latch) = latch {
@@ -161,13 +163,8 @@ impl Layout<'_> {
         self.write_code(latch);
         let targets = self.facts.flow.graph.targets(latch);
         targets.iter().for_each(|&target| self.hand_over(latch, target));
-        if let [first, second] = *targets {
-            self.writer.open(Kind::If(self.test(latch)), None);
-            if first == header {
-                self.writer.step(Step::Else);
-            }
-            self.writer.jump(if first == header { second } else { first });
-            self.writer.close();
+        if let [first, _] = *targets {
+            self.writer.step(Step::RepeatIf { block: latch, arm: u32::from(first != header) });
         }
     }
 
@@ -274,12 +271,12 @@ impl Layout<'_> {
 
     /// Writes the step for the edge of the input that starts with this one.
     fn hand_over(&mut self, from: Block, to: Block) {
-        match (self.origin(from), self.origin(to)) {
-            (Origin::Input, Origin::Select { target, .. }) => {
-                self.writer.step(Step::Edge { from, to: target })
-            }
-            (Origin::Input, _) => self.writer.step(Step::Edge { from, to }),
-            _ => {}
+        let (to, via) = match self.origin(to) {
+            Origin::Select { dispatcher, target, .. } => (target, Some(dispatcher)),
+            _ => (to, None),
+        };
+        if self.origin(from) == Origin::Input {
+            self.writer.step(Step::Edge { from, to, via });
         }
     }
 

@@ -57,7 +57,7 @@ impl Writer {
         let after = after.map(|block| (block, self.route[block]));
         if let Some((block, outer)) = after {
             self.route[block] = match (kind, outer) {
-                (Kind::Loop(_) | Kind::Switch(_), _) => Some(Route::Break(construct)),
+                (Kind::Loop { .. } | Kind::Switch(_), _) => Some(Route::Break(construct)),
                 (_, None | Some(Route::Skip(_))) => Some(Route::Skip(construct)),
                 (_, Some(Route::Break(_) | Route::Continue(_))) => outer,
             };

@@ -43,7 +43,7 @@ fn several_back_edges_make_one_loop() {
 fn a_latch_that_continue_reaches_is_the_continuing_part() {
     check(
         "a>b b>ce c>fd d>e e>f f>bg g",
-        "a loop { b if { c if { continue2 } d } e continuing f if { else exit1 } } g return",
+        "a loop { b if { c if { continue2 } d } e continuing f repeat0 } g return",
     );
 }
 

@@ -98,7 +98,7 @@ fn walk(graph: &Graph, program: &Program, nesting: &Nesting, random: &mut Random
                 (expected, previous, blocks) = (targets.get(arm).copied(), Some(block), blocks + 1);
             }
             Step::Leave(block) => return assert_eq!((expected, previous), (None, Some(block))),
-            Step::Edge { from, to } => handed[to.index()] = Some(from),
+            Step::Edge { from, to, .. } => handed[to.index()] = Some(from),
             Step::Select { dispatcher, arm } => variables[dispatcher.index()] = arm as usize,
             Step::Open(_, Kind::If(test)) => position = parts[choice(test)],
             Step::Open(_, Kind::Switch(test)) => {
@@ -107,13 +107,16 @@ fn walk(graph: &Graph, program: &Program, nesting: &Nesting, random: &mut Random
                     |step: &Step| matches!(step, Step::Case(arms) if program.arms(arms).contains(&arm));
                 position = *parts.iter().find(|&&part| takes(&program.steps[part])).unwrap();
             }
+            Step::RepeatIf { block, arm } => {
+                position += usize::from(choice(Test::Terminator(block)) != arm as usize)
+            }
             Step::Open(..) | Step::Continuing => {}
             Step::Else | Step::Case(_) => position = *parts.last().unwrap(),
             Step::FallThrough => {
                 position += 1;
                 assert!(matches!(program.steps[position], Step::Case(_)));
             }
-            Step::End if matches!(program.steps[parts[0]], Step::Open(_, Kind::Loop(_))) => {
+            Step::End if matches!(program.steps[parts[0]], Step::Open(_, Kind::Loop { .. })) => {
                 position = parts[0]
             }
             Step::End => {}
@@ -198,7 +201,9 @@ fn a_convergent_block_is_only_in_loops_that_it_can_go_round() {
         for (position, block) in written_blocks(&program).filter(|(_, block)| is_convergent[block.index()]) {
             let mut outer = None;
             for &construct in &nesting.around[position] {
-                if let Step::Open(_, Kind::Loop(Some(header))) = program.steps[nesting.parts[construct][0]] {
+                if let Step::Open(_, Kind::Loop { header: Some(header), .. }) =
+                    program.steps[nesting.parts[construct][0]]
+                {
                     assert!(reached(&graph, block, outer)[header.index()], "seed {seed}");
                     outer = Some(header);
                 }

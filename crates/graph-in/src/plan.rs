@@ -1,0 +1,165 @@
+//! Where each block's values are visible, and how long each local must live.
+//!
+//! A local is declared in the innermost region that holds all its uses. Otherwise every construct around it
+//! would carry it, and building SSA would cost the count of locals times the count of jumps.
+
+use prismc_base::{Arena, Id, Result};
+use prismc_ir::{Module, Type, VariableId};
+use prismc_structurize::{Block, Dispatcher, Graph, Kind, Program, Step, Test, structurize};
+
+pub struct Plan {
+    pub(crate) program: Program,
+    blocks: Arena<Block, Placed>,
+    dispatchers: Arena<Dispatcher, Stretch>,
+    locals: Vec<(VariableId, Purpose)>,
+}
+
+/// The positions of a first and a last step.
+#[derive(Clone, Copy)]
+struct Stretch {
+    first: usize,
+    last: usize,
+}
+
+impl Stretch {
+    const EMPTY: Stretch = Stretch { first: usize::MAX, last: 0 };
+
+    fn include(&mut self, position: usize) {
+        *self = Stretch { first: self.first.min(position), last: self.last.max(position) };
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Placed {
+    /// From the block's code to the end of its region.
+    scope: Stretch,
+    /// From the block's code to the last use of one of its values.
+    uses: Stretch,
+    /// The block's code, and the edges that arrive at it.
+    arrivals: Stretch,
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    Phi(Block),
+    Escape(Block),
+    Dispatch(Dispatcher),
+}
+
+impl Plan {
+    pub fn new(graph: &Graph) -> Result<Plan> {
+        let program = structurize(graph)?;
+        let unplaced = Placed { scope: Stretch::EMPTY, uses: Stretch::EMPTY, arrivals: Stretch::EMPTY };
+        let mut blocks = Arena::filled(unplaced, graph.block_count());
+        let mut dispatchers = Arena::filled(Stretch::EMPTY, program.dispatcher_count);
+        // The blocks of the open regions, with `None` before those of each.
+        let mut in_scope: Vec<Option<Block>> = Vec::new();
+        for (position, step) in program.steps.iter().enumerate() {
+            if ends_region(step) {
+                while let Some(Some(block)) = in_scope.pop() {
+                    blocks[block].scope.last = position;
+                }
+            }
+            match *step {
+                Step::Code(block) => {
+                    blocks[block].scope = Stretch { first: position, last: usize::MAX };
+                    blocks[block].uses.include(position);
+                    blocks[block].arrivals.include(position);
+                    in_scope.push(Some(block));
+                }
+                Step::Edge { to, via, .. } => {
+                    let arrivals = &mut blocks[to].arrivals;
+                    arrivals.include(position);
+                    // The values go round the dispatcher's loop, before which its variable is first set.
+                    arrivals.first =
+                        via.map_or(arrivals.first, |via| arrivals.first.min(dispatchers[via].first));
+                }
+                Step::Select { dispatcher, .. } => dispatchers[dispatcher].include(position),
+                Step::Open(
+                    _,
+                    Kind::If(Test::Variable(dispatcher)) | Kind::Switch(Test::Variable(dispatcher)),
+                ) => dispatchers[dispatcher].include(position),
+                _ => {}
+            }
+            in_scope.extend(starts_region(step).then_some(None));
+        }
+        Ok(Plan { program, blocks, dispatchers, locals: Vec::new() })
+    }
+
+    /// A reader never lifts a block that isn't reachable, and may ignore all that is in it.
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.blocks[block].scope.first != Stretch::EMPTY.first
+    }
+
+    /// Whether the values of `defined` can be used as they are in `used`, and on the edges that leave it.
+    pub fn is_visible(&self, defined: Block, used: Block) -> bool {
+        let scope = self.blocks[defined].scope;
+        (scope.first..scope.last).contains(&self.blocks[used].scope.first)
+    }
+
+    /// Notes that a value of `defined` is used in `used`, and returns whether it escapes its region to get there.
+    /// A phi uses each of its inputs in the block that the input comes from.
+    pub fn note_use(&mut self, defined: Block, used: Block) -> bool {
+        let escapes =
+            self.is_reachable(defined) && self.is_reachable(used) && !self.is_visible(defined, used);
+        if escapes {
+            let position = self.blocks[used].scope.first;
+            self.blocks[defined].uses.include(position);
+        }
+        escapes
+    }
+
+    /// A local for a value of `defined` that escapes. The reader stores the value as soon as it has it, and loads
+    /// it wherever it [isn't visible](Self::is_visible).
+    pub fn escape_local(&mut self, module: &mut Module, defined: Block, ty: Type) -> VariableId {
+        self.local(module, ty, Purpose::Escape(defined))
+    }
+
+    /// A local for a phi of `block`.
+    pub fn phi_local(&mut self, module: &mut Module, block: Block, ty: Type) -> VariableId {
+        self.local(module, ty, Purpose::Phi(block))
+    }
+
+    pub(crate) fn dispatch_locals(&self, module: &mut Module) -> Arena<Dispatcher, VariableId> {
+        self.dispatchers.ids().map(|_| module.add_local(Type::I32)).collect()
+    }
+
+    fn local(&mut self, module: &mut Module, ty: Type, purpose: Purpose) -> VariableId {
+        let local = module.add_local(ty);
+        self.locals.push((local, purpose));
+        local
+    }
+
+    /// Each local, with the count of steps before its region, in order of that count.
+    pub(crate) fn declarations(&self, dispatch: &Arena<Dispatcher, VariableId>) -> Vec<(usize, VariableId)> {
+        let dispatch = dispatch.iter().map(|(dispatcher, &local)| (local, Purpose::Dispatch(dispatcher)));
+        let lives = self.locals.iter().copied().chain(dispatch).map(|(local, purpose)| match purpose {
+            Purpose::Phi(block) => (self.blocks[block].arrivals, local),
+            Purpose::Escape(block) => (self.blocks[block].uses, local),
+            Purpose::Dispatch(dispatcher) => (self.dispatchers[dispatcher], local),
+        });
+        let mut lives: Vec<_> = lives.filter(|(life, _)| life.first <= life.last).collect();
+        lives.sort_unstable_by_key(|&(life, local)| (life.last, local.index()));
+
+        let (mut declarations, mut lives) = (Vec::with_capacity(lives.len()), lives.into_iter().peekable());
+        let mut region_starts = vec![0];
+        for (position, step) in self.program.steps.iter().enumerate() {
+            while let Some((life, local)) = lives.next_if(|(life, _)| life.last == position) {
+                let holding = region_starts.partition_point(|&start| start <= life.first);
+                declarations.push((region_starts[holding - 1], local));
+            }
+            region_starts.truncate(region_starts.len() - usize::from(ends_region(step)));
+            region_starts.extend(starts_region(step).then_some(position + 1));
+        }
+        declarations.sort_unstable();
+        declarations
+    }
+}
+
+fn starts_region(step: &Step) -> bool {
+    matches!(step, Step::Open(..) | Step::Else | Step::Continuing | Step::Case(_))
+}
+
+fn ends_region(step: &Step) -> bool {
+    matches!(step, Step::End | Step::Else | Step::Continuing | Step::Case(_))
+}
