@@ -4,31 +4,31 @@
 //! the command can't do its job, and a failing exit code when it did and found faults.
 
 mod install;
+mod suite;
 mod test;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
+use prismc_suite::workspace;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Developer commands for prismc")]
 enum Command {
     /// Install what the tests need, then run them all
     Test(test::Arguments),
+    /// Run the shader tests under a folder, and name each failure
+    Suite(suite::Arguments),
 }
 
 fn main() -> ExitCode {
+    prismc_suite::serve_if_worker();
     let outcome = match Command::parse() {
         Command::Test(arguments) => test::run(arguments),
+        Command::Suite(arguments) => suite::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
-}
-
-/// The root of the checkout.
-fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in crates/")
 }

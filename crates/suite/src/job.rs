@@ -1,0 +1,132 @@
+//! What to run, and what came of it.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use prismc_base::Model;
+use prismc_testkit::Unsupported;
+use serde::{Deserialize, Serialize};
+
+use crate::TestFile;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub file: TestFile,
+    pub models: Models,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub struct Settings {
+    /// The way from HLSL to the device
+    #[arg(long, value_enum, default_value_t)]
+    pub route: Route,
+    /// What runs the shaders
+    #[arg(long, value_enum, default_value_t)]
+    pub api: Api,
+    /// Write each failing test's shaders here, with the commands that compile them
+    #[arg(long, value_name = "FOLDER")]
+    pub save: Option<PathBuf>,
+    /// The tool that runs Microsoft's compilers [default: ../shared/tools/reference]
+    #[arg(long, value_name = "PROGRAM")]
+    pub reference: Option<PathBuf>,
+}
+
+/// A generation of shader models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+pub enum Models {
+    #[value(name = "sm2-3")]
+    Legacy,
+    #[value(name = "sm4-5")]
+    Classic,
+    #[value(name = "sm6")]
+    Modern,
+}
+
+impl Models {
+    /// The first and the last.
+    pub(crate) fn range(self) -> (Model, Model) {
+        match self {
+            Models::Legacy => (Model(2, 0), Model(3, 0)),
+            Models::Classic => (Model(4, 0), Model(5, 1)),
+            Models::Modern => (Model(6, 0), Model(6, 8)),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+pub enum Route {
+    /// HLSL to SPIR-V
+    #[default]
+    Direct,
+    /// HLSL to our Direct3D bytecode, and that to SPIR-V
+    Bytecode,
+    /// HLSL to Microsoft's bytecode, and that to SPIR-V
+    Microsoft,
+    /// HLSL to SPIR-V, and that to SPIR-V again
+    RoundTrip,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+pub enum Api {
+    #[default]
+    Vulkan,
+}
+
+impl Settings {
+    /// Whether shaders of these models have a way to the device.
+    pub fn reaches(&self, models: Models) -> bool {
+        (self.route, models) != (Route::Bytecode, Models::Modern)
+    }
+}
+
+/// A value's name on the command line.
+pub(crate) fn name_of(value: impl ValueEnum) -> String {
+    value.to_possible_value().expect("no value is hidden").get_name().into()
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", name_of(self.models), name_of(self.settings.route))
+    }
+}
+
+/// One test's result.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Where the test starts.
+    pub line: usize,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    Passed,
+    Failed(String),
+    Skipped(String),
+}
+
+/// The error of a test that can't be run, through no fault of the compiler's.
+#[derive(Debug)]
+pub(crate) struct Skip(pub(crate) String);
+
+impl fmt::Display for Skip {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Skip {}
+
+impl From<anyhow::Result<()>> for Verdict {
+    fn from(result: anyhow::Result<()>) -> Self {
+        match result {
+            Ok(()) => Verdict::Passed,
+            Err(error) if error.is::<Skip>() || error.is::<Unsupported>() => {
+                Verdict::Skipped(error.root_cause().to_string())
+            }
+            Err(error) => Verdict::Failed(format!("{error:#}")),
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Runs a script: walks its sections, compiles its shaders and carries out its commands.
+
+mod state;
+
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail, ensure};
+use prismc_base::{Model, Profile, Stage};
+use prismc_testkit::{Device, Primitives, Topology, Unsupported, Work, disassemble};
+
+use self::state::State;
+use crate::Route;
+use crate::condition::Condition;
+use crate::job::Skip;
+use crate::script::{Body, Code, Command, Requirements, Script, Shader, Step, Test};
+use crate::toolchain::{Built, Files, Request, Toolchain, messages_of_refusal};
+use crate::worker::Session;
+
+const PASS_THROUGH: &str = "float4 main(float4 position : POSITION) : SV_Position { return position; }";
+
+pub(crate) fn run_script(script: &Script, session: &mut Session) -> Result<()> {
+    let mut runner = Runner {
+        tags: session.tags(),
+        requirements: &Requirements::default(),
+        shaders: Vec::new(),
+        includes: Files::default(),
+        state: State::default(),
+        last: Last::default(),
+    };
+    for test in &script.tests {
+        match session.start(test.line) {
+            true => {
+                if let Some(result) = runner.run_test(test, session) {
+                    session.finish(test.line, result)?;
+                }
+            }
+            false => runner.pass_over(test),
+        }
+    }
+    Ok(())
+}
+
+struct Runner<'a> {
+    tags: Vec<String>,
+    requirements: &'a Requirements,
+    /// The latest of each stage, with the very latest last.
+    shaders: Vec<&'a Shader>,
+    includes: Files,
+    state: State,
+    last: Last,
+}
+
+/// What came of the current test's own shader.
+#[derive(Default)]
+struct Last {
+    messages: String,
+    built: Option<Rc<Built>>,
+}
+
+impl<'a> Runner<'a> {
+    /// The first error, or `None` if the file's conditions exclude the test. The rest still runs after an
+    /// error, because later tests count on the state that it leaves.
+    fn run_test(&mut self, test: &'a Test, session: &mut Session) -> Option<Result<()>> {
+        let mut result = None;
+        self.last = Last::default();
+        for body in &test.sections {
+            self.set(body);
+            if let Some(model) = self.requirements.model(session.job).filter(|_| body.is_check()) {
+                let checked = self.check(body, model, session);
+                result = Some(result.unwrap_or(Ok(())).and(checked));
+            }
+        }
+        result
+    }
+
+    /// Takes on the state of a test that is known to crash.
+    fn pass_over(&mut self, test: &'a Test) {
+        test.sections.iter().for_each(|body| self.set(body));
+    }
+
+    fn set(&mut self, body: &'a Body) {
+        match body {
+            Body::Require(requirements) => self.requirements = requirements,
+            Body::File(name, text) => {
+                Rc::make_mut(&mut self.includes).insert(0, (name.clone(), text.clone()))
+            }
+            Body::Shader(shader) => {
+                self.shaders.retain(|earlier| earlier.stage != shader.stage);
+                self.shaders.push(shader);
+            }
+            _ => self.state.declare(body),
+        }
+    }
+
+    fn check(&mut self, body: &Body, model: Model, session: &mut Session) -> Result<()> {
+        let route = session.job.settings.route;
+        match body {
+            Body::Shader(shader) => self.check_shader(shader, model, session.toolchain),
+            Body::Preprocess(code, refused) => {
+                self.check_preprocessor(code, refused, model, session.toolchain)
+            }
+            Body::Effect => session
+                .toolchain
+                .check_that_we_read_hlsl()
+                .and(Err(anyhow::anyhow!("effects are not supported"))),
+            Body::Commands(_) if self.shaders.last().is_some_and(|last| self.is_refused(last, model)) => {
+                Ok(())
+            }
+            Body::Commands(steps) => {
+                steps.iter().map(|step| self.run_step(step, model, session)).fold(Ok(()), Result::and)
+            }
+            Body::Messages(lines) if route != Route::Microsoft => expect_lines(&self.last.messages, lines),
+            Body::Listing(lines) if route == Route::Direct => match &self.last.built {
+                Some(built) => expect_lines(&disassemble(&built.code)?, lines),
+                None => bail!("there is no SPIR-V to look at"),
+            },
+            Body::Invalid(message) => bail!("{message}"),
+            _ => Ok(()),
+        }
+    }
+
+    fn is_refused(&self, shader: &Shader, model: Model) -> bool {
+        shader.refused.holds(model, &self.tags)
+    }
+
+    fn request(&self, stage: Stage, code: Code, model: Model) -> Request {
+        Request {
+            code,
+            profile: Profile::new(stage, model),
+            flags: self.requirements.flags_at(model),
+            spirv_flags: Vec::new(),
+            is_held_to_fxc: model < Model(6, 0) && !self.requirements.is_beyond_fxc,
+            includes: self.includes.clone(),
+        }
+    }
+
+    fn check_shader(&mut self, shader: &Shader, model: Model, toolchain: &mut Toolchain) -> Result<()> {
+        let request = self.request(shader.stage, shader.code.clone(), model);
+        if self.is_refused(shader, model) {
+            self.last.messages = toolchain.refuse(&request)?;
+            let control = self.request(Stage::Vertex, Code::Hlsl(PASS_THROUGH.into()), model);
+            let control = Request { flags: Vec::new(), includes: Files::default(), ..control };
+            toolchain
+                .build(&control)
+                .context("the refusal shows nothing, since the simplest shader fails too")?;
+        } else {
+            let built = toolchain.build(&request)?;
+            self.last = Last { messages: built.warnings.clone(), built: Some(built) };
+        }
+        Ok(())
+    }
+
+    /// The rules are FXC's at every model, since no profile is given.
+    fn check_preprocessor(
+        &mut self,
+        code: &Code,
+        refused: &Condition,
+        model: Model,
+        toolchain: &mut Toolchain,
+    ) -> Result<()> {
+        let result = toolchain.preprocess(code, self.requirements.flags.clone(), &self.includes)?;
+        if refused.holds(model, &self.tags) {
+            self.last.messages = messages_of_refusal(result)?;
+            return Ok(());
+        }
+        let output = result.map_err(|error| anyhow::anyhow!("the text was refused:\n{error}"))?;
+        self.last.messages = output.diagnostics.iter().map(|it| format!("{it}\n")).collect();
+        expect_lines(&output.code, &["pass".into(), "!fail".into()])
+    }
+
+    fn run_step(&mut self, step: &Step, model: Model, session: &mut Session) -> Result<()> {
+        if !step.conditions.iter().all(|condition| condition.holds(model, &self.tags)) {
+            return Ok(());
+        }
+        match self.run_command(&step.command, model, session) {
+            Err(_) if step.driver_bug.holds(model, &self.tags) => {
+                bail!(Skip("the file marks a fault of this driver".into()))
+            }
+            result => result.with_context(|| format!("line {}", step.line)),
+        }
+    }
+
+    fn run_command(&mut self, command: &Command, model: Model, session: &mut Session) -> Result<()> {
+        let device = &mut *session.device;
+        if !matches!(command, Command::Set(_)) {
+            check_features(self.requirements, device)?;
+        }
+        let (stages, work) = match *command {
+            Command::Set(ref setting) => {
+                self.state.set(setting);
+                return Ok(());
+            }
+            Command::Clear(target, value) => return self.state.clear(device, target, value),
+            Command::Copy(from, to) => return self.state.copy(device, from, to),
+            Command::Probe(ref probe) => return self.state.probe(device, probe),
+            Command::Dispatch(groups) => (&[Stage::Compute][..], Work::Dispatch(groups)),
+            Command::Draw(primitives) => (stages_for(primitives), self.state.draw(device, primitives)?),
+            Command::DrawQuad => {
+                let primitives = self.state.set_quad();
+                (stages_for(primitives), self.state.draw(device, primitives)?)
+            }
+        };
+        let mut shaders = Vec::new();
+        for &stage in stages {
+            let given = self.shaders.iter().find(|it| it.stage == stage && !self.is_refused(it, model));
+            let code = match (given, stage) {
+                (Some(shader), _) => shader.code.clone(),
+                (None, Stage::Vertex) => Code::Hlsl(PASS_THROUGH.into()),
+                (None, Stage::Geometry | Stage::Pixel | Stage::Amplification) => continue,
+                (None, _) => bail!("there is no {} shader", stage.name()),
+            };
+            let spirv_flags = self.state.spirv_flags(stage, &code);
+            let request = Request { spirv_flags, ..self.request(stage, code, model) };
+            let built =
+                session.toolchain.build(&request).with_context(|| format!("the {} shader", stage.name()))?;
+            shaders.push(prismc_testkit::Shader::new(stage, built.code.clone()));
+        }
+        self.state.run(device, shaders, work)
+    }
+}
+
+fn check_features(requirements: &Requirements, device: &dyn Device) -> Result<()> {
+    match requirements.features.iter().find(|&&feature| !device.supports(feature)) {
+        Some(feature) => bail!(Unsupported(format!("{feature:?}"))),
+        None => Ok(()),
+    }
+}
+
+fn stages_for(primitives: Primitives) -> &'static [Stage] {
+    use Stage::*;
+    match primitives {
+        Primitives::Mesh(_) => &[Amplification, Mesh, Pixel],
+        Primitives::Vertices { topology: Topology::PatchList(_), .. } => {
+            &[Vertex, Hull, Domain, Geometry, Pixel]
+        }
+        Primitives::Vertices { .. } => &[Vertex, Geometry, Pixel],
+    }
+}
+
+/// Each line must occur in the text, or must not if it starts with `!`.
+fn expect_lines(text: &str, lines: &[String]) -> Result<()> {
+    for line in lines {
+        match line.strip_prefix('!').map(str::trim_start) {
+            Some(absent) => ensure!(!text.contains(absent), "`{absent}` must not occur in:\n{text}"),
+            None => ensure!(text.contains(line), "`{line}` must occur in:\n{text}"),
+        }
+    }
+    Ok(())
+}

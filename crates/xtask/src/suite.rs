@@ -1,0 +1,60 @@
+//! `cargo xtask suite`: runs the test files under a folder.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Mutex;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use prismc_suite::{Job, KnownFailures, Models, Pool, Report, Settings, find};
+use rayon::prelude::*;
+
+use crate::install;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A folder of test files, or one file
+    #[arg(value_name = "DIR")]
+    path: PathBuf,
+    /// Run only the files whose path holds one of these words
+    filters: Vec<String>,
+    /// The generations of shader models [default: all that the route has]
+    #[arg(long, value_enum, value_delimiter = ',')]
+    models: Vec<Models>,
+    #[command(flatten)]
+    settings: Settings,
+    /// How many files run at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<usize>,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { path, filters, models, settings, jobs: threads } = arguments;
+    install::require(install::VULKAN)?;
+    let models = if models.is_empty() { Models::value_variants() } else { &models };
+    let mut jobs = Vec::new();
+    for file in find(&path)? {
+        let name = file.path.to_string_lossy();
+        if filters.is_empty() || filters.iter().any(|filter| name.contains(filter)) {
+            jobs.extend(models.iter().map(|&models| Job {
+                file: file.clone(),
+                models,
+                settings: settings.clone(),
+            }));
+        }
+    }
+    jobs.retain(Job::has_tests);
+    ensure!(!jobs.is_empty(), "{} has no tests for these models, route and filters", path.display());
+
+    let (pool, known, report) = (Pool::default(), KnownFailures::load()?, Mutex::new(Report::default()));
+    let run_job = |job: &Job| -> Result<()> {
+        let results = pool.run(job)?;
+        print!("{}", report.lock().expect("no thread panics").add(job, &results, &known));
+        Ok(())
+    };
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build()?;
+    threads.install(|| jobs.iter().par_bridge().try_for_each(run_job))?;
+    let report = report.into_inner()?;
+    println!("{report}");
+    Ok(if report.surprises == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
