@@ -19,15 +19,10 @@ enum Flow {
 }
 
 impl Program {
-    /// What each input gives, as the bits that the shader writes. A program that shrinking has spoilt,
+    /// What each input gives. A program that shrinking has spoilt,
     /// with an index out of range or a jump without a target, gives nothing.
-    pub fn results(&self) -> Option<Vec<[u32; 4]>> {
+    pub(crate) fn results(&self) -> Option<Vec<[u32; 4]>> {
         self.inputs.iter().map(|input| self.run(input)).collect()
-    }
-
-    /// The bits that each invocation is given.
-    pub fn inputs(&self) -> Vec<[u32; 4]> {
-        self.inputs.iter().map(|input| input.map(|lane| self.bits(lane))).collect()
     }
 
     fn run(&self, input: &[u32; 4]) -> Option<[u32; 4]> {
@@ -37,12 +32,7 @@ impl Program {
         }
         let arguments = input.iter().map(|&lane| Expression::Literal(Kind::Uint, lane)).collect();
         let argument = Expression::Construct(Type::Vector(Kind::Uint, 4), arguments);
-        let result: [u32; 4] = machine.call(self.functions.len() - 1, &[argument])?.try_into().ok()?;
-        Some(result.map(|lane| self.bits(lane)))
-    }
-
-    fn bits(&self, lane: u32) -> u32 {
-        if self.flavour.word() == Kind::Float { (lane as i32 as f32).to_bits() } else { lane }
+        machine.call(self.functions.len() - 1, &[argument])?.try_into().ok()
     }
 }
 

@@ -4,7 +4,7 @@ use crate::program::Kind;
 
 /// Which compilers and profiles a program is meant for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flavour {
+pub(crate) enum Flavour {
     /// A compute shader of model 5, with all that has a clear meaning there.
     Model5,
     /// The same, less what FXC refuses or is known to get wrong.
@@ -16,15 +16,6 @@ pub enum Flavour {
 }
 
 impl Flavour {
-    /// The arguments that compile it, for prismc and for Microsoft's compilers.
-    pub fn flags(self) -> &'static [&'static str] {
-        match self {
-            Flavour::Model5 | Flavour::Fxc => &["-T", "cs_5_0"],
-            Flavour::Model6 => &["-T", "cs_6_0", "-HV", "2018"],
-            Flavour::Model3 => &["-T", "ps_3_0"],
-        }
-    }
-
     /// The kind of inputs, results and counters.
     pub(crate) fn word(self) -> Kind {
         if self == Flavour::Model3 { Kind::Float } else { Kind::Uint }

@@ -7,7 +7,7 @@ use crate::program::{Expression, Place, Program, Statement, Step};
 
 impl Program {
     /// Makes one small edit after another, and keeps those after which `still_fails` holds.
-    pub fn shrink(mut self, mut still_fails: impl FnMut(&Program) -> bool) -> Program {
+    pub(crate) fn shrink(mut self, mut still_fails: impl FnMut(&Program) -> bool) -> Program {
         let mut holds = |candidate: &Program| candidate.results().is_some() && still_fails(candidate);
         let alone = |input: &[u32; 4]| Program { inputs: vec![*input], ..self.clone() };
         if let Some(candidate) = self.inputs.iter().map(alone).find(&mut holds) {

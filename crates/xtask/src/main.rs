@@ -3,7 +3,12 @@
 //! Each command is a module with an `Arguments` struct and a `run` function. `run` returns an error when
 //! the command can't do its job, and a failing exit code when it did and found faults.
 
+mod bench;
+mod cliffs;
+mod corpus;
+mod generate;
 mod install;
+mod measure;
 mod suite;
 mod test;
 
@@ -19,6 +24,14 @@ enum Command {
     Test(test::Arguments),
     /// Run the shader tests under a folder, and name each failure
     Suite(suite::Arguments),
+    /// Run seeded random programs, and shrink those that fail
+    Generate(generate::Arguments),
+    /// Compile the jobs of real projects, and check the output
+    Corpus(corpus::Arguments),
+    /// Time those jobs beside other compilers
+    Bench(bench::Arguments),
+    /// Check that cost grows linearly with size, and that runaway input is stopped early
+    Cliffs(cliffs::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -26,6 +39,10 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Test(arguments) => test::run(arguments),
         Command::Suite(arguments) => suite::run(arguments),
+        Command::Generate(arguments) => generate::run(arguments),
+        Command::Corpus(arguments) => corpus::run(arguments),
+        Command::Bench(arguments) => bench::run(arguments),
+        Command::Cliffs(arguments) => cliffs::run(arguments),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -52,7 +52,7 @@ enum Role {
 
 impl Program {
     /// The same flavour and seed always give the same program.
-    pub fn new(flavour: Flavour, seed: u64) -> Program {
+    pub(crate) fn new(flavour: Flavour, seed: u64) -> Program {
         let program = Program {
             flavour,
             structs: Vec::new(),

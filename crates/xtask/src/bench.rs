@@ -1,0 +1,189 @@
+//! `cargo xtask bench`: prismc beside other compilers on the corpus, in one run.
+//!
+//! Ours is the time of a whole `prismc build -j 1` process that has nothing cached, with its reading
+//! and writing. Microsoft's is the sum of the times around its compile calls. The tenth of the jobs
+//! that Microsoft's compiler takes longest over is left out on both sides.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::corpus::jobs::{Corpus, Generation, Job, write_list};
+use crate::measure::{Choice, Program, Time, milliseconds};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    corpus: Corpus,
+    /// vkd3d-compiler, to time beside our translation of Microsoft's bytecode
+    #[arg(long, value_name = "PROGRAM")]
+    vkd3d: Option<PathBuf>,
+    /// Each time is the least of this many runs, and for Microsoft's compilers of half as many
+    #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    #[command(flatten)]
+    prismc: Choice,
+}
+
+struct Bench {
+    arguments: Arguments,
+    prismc: Program,
+    folder: PathBuf,
+}
+
+/// A job, and Microsoft's time for it in milliseconds.
+type Timed<'a> = (&'a Job, f64);
+
+/// A job's arguments on some route, less the output.
+type Route<'a> = &'a dyn Fn(&Job) -> Vec<String>;
+
+pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
+    let all = arguments.corpus.jobs()?;
+    let bench = Bench { prismc: arguments.prismc.program()?, arguments, folder: crate::workspace().join("target/bench") };
+    for (generation, title) in Generation::ALL {
+        let jobs: Vec<Job> = all.iter().filter(|job| job.generation() == generation).cloned().collect();
+        if !jobs.is_empty() {
+            println!("\n{} jobs of {title}", jobs.len());
+            bench.generation(&jobs)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Bench {
+    fn generation(&self, jobs: &[Job]) -> Result<()> {
+        let commands = jobs.iter().map(|job| job.microsoft_command(&[]));
+        let times = self.arguments.corpus.ask_microsoft(commands, self.arguments.runs.div_ceil(2))?;
+        let times: Vec<f64> = times.into_iter().collect::<Option<_>>().context("Microsoft's compiler refused a job")?;
+        let timed: Vec<Timed> = jobs.iter().zip(times).collect();
+        self.route("HLSL to SPIR-V", &timed, &Job::arguments)?;
+        if jobs[0].generation() != Generation::Direct3d12 {
+            self.route("HLSL to bytecode", &timed, &|job| [job.arguments(), vec![format!("--to={}", job.bytecode())]].concat())?;
+        }
+        let theirs = self.arguments.corpus.microsoft_output(jobs)?;
+        let translate = |job: &Job| vec![job.file(&theirs, "bin")];
+        let accepted = self.accepted("Microsoft's bytecode to SPIR-V", &timed, &translate)?;
+        if !accepted.is_empty() {
+            let time = milliseconds(self.build(&accepted, &translate, 1)?.wall);
+            println!("    {time:.1} ms, or {:.3} ms a job", time / accepted.len() as f64);
+            self.worst_job(&accepted, &translate)?;
+            if let Some(vkd3d) = &self.arguments.vkd3d {
+                self.beside_vkd3d(&Program::at(vkd3d)?, &accepted, &theirs)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn route(&self, title: &str, jobs: &[Timed], route: Route) -> Result<()> {
+        let jobs = self.accepted(title, jobs, route)?;
+        if jobs.is_empty() {
+            return Ok(());
+        }
+        let unshared = self.sharing_no_file(&jobs)?;
+        let one_thread = self.beside_microsoft("all jobs", &jobs, route)?;
+        let two_threads = self.build(&without_slowest_tenth(&jobs), route, 2)?;
+        println!("    -j 2 is {:.2} times as fast as -j 1", one_thread.wall.div_duration_f64(two_threads.wall));
+        self.beside_microsoft("jobs that share no file", &unshared, route)?;
+        self.worst_job(&jobs, route)
+    }
+
+    /// The jobs that compile. Their depfiles are left in the folder.
+    fn accepted<'a>(&self, title: &str, jobs: &[Timed<'a>], route: Route) -> Result<Vec<Timed<'a>>> {
+        let line = |&(job, _): &Timed| [self.line(job, route), vec![format!("--depfile={}", job.file(&self.folder, "d"))]].concat();
+        self.prismc.output(&["build", &write_list(&self.folder, jobs.iter().map(line))?])?;
+        let compiles = |(job, _): &Timed| Path::new(&job.file(&self.folder, "out")).exists();
+        let accepted: Vec<Timed> = jobs.iter().copied().filter(compiles).collect();
+        println!("  {title}: {} compile", accepted.len());
+        Ok(accepted)
+    }
+
+    fn sharing_no_file<'a>(&self, jobs: &[Timed<'a>]) -> Result<Vec<Timed<'a>>> {
+        let (mut taken, mut chosen) = (HashSet::new(), Vec::new());
+        for &(job, time) in jobs {
+            let depfile = fs::read_to_string(job.file(&self.folder, "d"))?;
+            let paths = depfile.lines().filter_map(|line| line.strip_prefix("  "));
+            let canonical = |path: &str| fs::canonicalize(path.replace('\\', "").trim_end());
+            let files = paths.map(canonical).collect::<Result<HashSet<_>, _>>()?;
+            if taken.is_disjoint(&files) {
+                taken.extend(files);
+                chosen.push((job, time));
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn beside_microsoft(&self, title: &str, jobs: &[Timed], route: Route) -> Result<Time> {
+        let jobs = without_slowest_tenth(jobs);
+        let (ours, theirs) = (self.build(&jobs, route, 1)?, jobs.iter().map(|(_, time)| time).sum::<f64>());
+        let (wall, processor) = (milliseconds(ours.wall), milliseconds(ours.processor));
+        println!(
+            "    {title} ({} timed): {wall:.1} ms ({processor:.1} on the processor) beside {theirs:.0} ms: {:.1} times as fast",
+            jobs.len(),
+            theirs / wall
+        );
+        Ok(ours)
+    }
+
+    fn build(&self, jobs: &[Timed], route: Route, threads: u32) -> Result<Time> {
+        let write = || write_list(&self.folder, jobs.iter().map(|(job, _)| self.line(job, route)));
+        let arguments = ["build", &write()?, "-j", &threads.to_string()];
+        let time = self.prismc.time(&arguments, self.arguments.runs, || drop(write()))?;
+        ensure!(time.succeeded, "a build failed that had succeeded before");
+        Ok(time)
+    }
+
+    /// Each job as a process of its own.
+    fn worst_job(&self, jobs: &[Timed], route: Route) -> Result<()> {
+        let (mut slowest, mut largest) = ((0.0, ""), (0.0, ""));
+        for (job, _) in jobs {
+            let arguments = [vec!["compile".to_owned()], self.line(job, route)].concat();
+            let time = milliseconds(self.prismc.time(&arguments, 2, || ())?.processor);
+            for (worst, amount) in [(&mut slowest, time), (&mut largest, self.prismc.megabytes(&arguments)?)] {
+                if amount > worst.0 {
+                    *worst = (amount, &job.name);
+                }
+            }
+        }
+        println!("    slowest: {:.1} ms, job {}\n    largest: {:.1} MB, job {}", slowest.0, slowest.1, largest.0, largest.1);
+        Ok(())
+    }
+
+    /// vkd3d-compiler takes one job a process, so both are timed that way, on the jobs that both accept.
+    fn beside_vkd3d(&self, vkd3d: &Program, jobs: &[Timed], inputs: &Path) -> Result<()> {
+        let time = |program: &Program, arguments: &[&str]| program.time(arguments, self.arguments.runs, || ());
+        let starts = [time(&self.prismc, &["--version"])?, time(vkd3d, &["--version"])?];
+        let (mut count, mut sums) = (0, [0.0; 2]);
+        for (job, _) in jobs {
+            let input = job.file(inputs, "bin");
+            let kind = match (job.generation(), job.bytecode()) {
+                (Generation::Direct3d12, _) => "dxbc-dxil",
+                (_, "dxbc") => "dxbc-tpf",
+                (_, other) => other,
+            };
+            let theirs = time(vkd3d, &["-x", kind, "-o", "/dev/null", &input])?;
+            if theirs.succeeded {
+                count += 1;
+                for (index, time) in [time(&self.prismc, &["compile", "-o", "/dev/null", &input])?, theirs].iter().enumerate() {
+                    sums[index] += milliseconds(time.processor) - milliseconds(starts[index].processor);
+                }
+            }
+        }
+        println!("    a process a job, less its start ({count} jobs): {:.1} ms beside vkd3d's {:.1} ms", sums[0], sums[1]);
+        Ok(())
+    }
+
+    fn line(&self, job: &Job, route: Route) -> Vec<String> {
+        [route(job), vec!["-o".to_owned(), job.file(&self.folder, "out")]].concat()
+    }
+}
+
+fn without_slowest_tenth<'a>(jobs: &[Timed<'a>]) -> Vec<Timed<'a>> {
+    let mut jobs = jobs.to_vec();
+    jobs.sort_by(|one, other| one.1.total_cmp(&other.1));
+    jobs.truncate(jobs.len() - jobs.len() / 10);
+    jobs.sort_by_key(|(job, _)| job.number);
+    jobs
+}
