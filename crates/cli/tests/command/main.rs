@@ -1,0 +1,6 @@
+//! The command as users run it, in a folder of its own for each test.
+
+mod folder;
+mod includes;
+mod outputs;
+mod usage;
