@@ -17,12 +17,12 @@ const SINES: [u32; 64] = [
 ];
 
 /// The checksum of everything in a container that follows the checksum's own field.
-pub(crate) fn checksum(bytes: &[u8]) -> [u32; 4] {
+/// A shader that only the debug layer may load is signed another way.
+pub(crate) fn checksum(bytes: &[u8], debug_only: bool) -> [u32; 4] {
     let mut state = START;
     let (blocks, rest) = bytes.as_chunks();
     blocks.iter().for_each(|block| absorb(&mut state, block));
 
-    let bits = (bytes.len() as u32).wrapping_mul(8);
     let mut last = [0; 64];
     let mut append_rest = |start: usize| {
         last[start..][..rest.len()].copy_from_slice(rest);
@@ -34,8 +34,11 @@ pub(crate) fn checksum(bytes: &[u8]) -> [u32; 4] {
         append_rest(0);
         absorb(&mut state, &std::mem::replace(&mut last, [0; 64]));
     }
-    last[..4].copy_from_slice(&bits.to_le_bytes());
-    last[60..].copy_from_slice(&(bits >> 2 | 1).to_le_bytes());
+    let length = bytes.len() as u32;
+    let (head, tail) =
+        if debug_only { (length << 4 | 0xf, length << 2 | 1 << 28) } else { (length << 3, length << 1 | 1) };
+    last[..4].copy_from_slice(&head.to_le_bytes());
+    last[60..].copy_from_slice(&tail.to_le_bytes());
     absorb(&mut state, &last);
     state
 }

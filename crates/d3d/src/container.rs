@@ -51,6 +51,8 @@ tags! {
     STAT = b"STAT";
     /// Required features.
     SFI0 = b"SFI0";
+    /// Class linkage.
+    IFCE = b"IFCE";
     /// A root signature.
     RTS0 = b"RTS0";
 }
@@ -93,6 +95,8 @@ impl<'a> Chunk<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Container<'a> {
     pub chunks: Vec<Chunk<'a>>,
+    /// Whether the checksum is the kind that only Direct3D's debug layer accepts.
+    pub debug_only: bool,
 }
 
 impl<'a> Container<'a> {
@@ -124,11 +128,12 @@ impl<'a> Container<'a> {
                 size_place.error(format!("the size is given as {size} bytes, which is not the file's"))
             );
         }
-        if !NO_CHECKSUM.contains(&stored) && stored != checksum(&bytes[CHECKSUM_END..]) {
+        let debug_only = !NO_CHECKSUM.contains(&stored) && stored != checksum(&bytes[CHECKSUM_END..], false);
+        if debug_only && stored != checksum(&bytes[CHECKSUM_END..], true) {
             let place = Place { chunk: Tag::DXBC, offset: CHECKSUM_START };
             return Err(place.error("the checksum does not match: the container is damaged"));
         }
-        Ok(Self { chunks })
+        Ok(Self { chunks, debug_only })
     }
 
     /// The first chunk that has the tag.
@@ -160,7 +165,7 @@ impl<'a> Container<'a> {
             bytes.extend((chunk.data.len() as u32).to_le_bytes());
             bytes.extend_from_slice(&chunk.data);
         }
-        let sum = checksum(&bytes[CHECKSUM_END..]).map(u32::to_le_bytes);
+        let sum = checksum(&bytes[CHECKSUM_END..], self.debug_only).map(u32::to_le_bytes);
         bytes[CHECKSUM_START..CHECKSUM_END].copy_from_slice(sum.as_flattened());
         bytes
     }

@@ -5,20 +5,27 @@
 
 #[macro_use]
 mod keyword;
+#[macro_use]
+mod text;
 
+mod assembler;
 mod bytes;
 mod checksum;
 pub mod code;
 mod container;
+mod cursor;
 mod features;
+mod listing;
 pub mod reflection;
 mod shader;
 pub mod signature;
 mod statistics;
 
+pub use assembler::assemble;
 pub use bytes::Place;
 pub use container::{Chunk, Container, Tag};
 pub use features::Features;
 pub use keyword::Keyword;
+pub use listing::{Form, disassemble};
 pub use shader::Shader;
 pub use statistics::{Statistic, Statistics};

@@ -2,7 +2,7 @@
 
 use prismc_base::{Model, Result, Stage};
 
-use crate::code::{GlobalFlags, Precision, Program};
+use crate::code::{GlobalFlags, Instruction, Program};
 use crate::reflection::Reflection;
 use crate::signature::{self, Element, INPUT_TAGS, OUTPUT_TAGS, PATCH_CONSTANT_TAGS};
 use crate::{Chunk, Container, Features, Place, Statistics, Tag};
@@ -36,18 +36,19 @@ impl<'a> Shader<'a> {
     /// The chunks that FXC would write, in its order and flavours. Statistics come with reflection.
     pub fn to_container(&self) -> Container<'static> {
         let Program { stage, model, .. } = self.program;
-        let flavour = |elements: &[Element<'_>], plain, with_precision| {
-            let has_precision = elements.iter().any(|element| element.precision != Precision::Full);
-            signature::write(if has_precision { with_precision } else { plain }, elements)
+        let has_precision = self.program.global_flags().contains(GlobalFlags::MINIMUM_PRECISION);
+        let [input_tag, output_tag, patch_tag] = match stage {
+            _ if has_precision => [Tag::ISG1, Tag::OSG1, Tag::PSG1],
+            Stage::Geometry if model >= Model(5, 0) => [Tag::ISGN, Tag::OSG5, Tag::PCSG],
+            _ => [Tag::ISGN, Tag::OSGN, Tag::PCSG],
         };
-        let has_streams = stage == Stage::Geometry && model >= Model(5, 0);
-        let outputs = flavour(&self.outputs, if has_streams { Tag::OSG5 } else { Tag::OSGN }, Tag::OSG1);
-        let patch_constants = flavour(&self.patch_constants, Tag::PCSG, Tag::PSG1);
+        let outputs = signature::write(output_tag, &self.outputs);
+        let patch_constants = signature::write(patch_tag, &self.patch_constants);
         let features = self.features | Features::of(&self.program);
 
         let mut chunks = Vec::with_capacity(8);
         chunks.extend(self.reflection.as_ref().map(Reflection::write));
-        chunks.push(flavour(&self.inputs, Tag::ISGN, Tag::ISG1));
+        chunks.push(signature::write(input_tag, &self.inputs));
         match stage {
             Stage::Hull => chunks.extend([outputs, patch_constants]),
             Stage::Domain => chunks.extend([patch_constants, outputs]),
@@ -56,7 +57,7 @@ impl<'a> Shader<'a> {
         chunks.push(Chunk::new(self.code_tag(), self.program.write()));
         chunks.extend((!features.is_empty()).then(|| features.write()));
         chunks.extend(self.reflection.as_ref().map(|_| Statistics::of(&self.program).write(model)));
-        Container { chunks }
+        Container { chunks, debug_only: self.program.instructions.iter().any(Instruction::needs_debug_layer) }
     }
 
     fn code_tag(&self) -> Tag {

@@ -91,6 +91,10 @@ pub const INPUT_TAGS: [Tag; 2] = [Tag::ISGN, Tag::ISG1];
 pub const OUTPUT_TAGS: [Tag; 3] = [Tag::OSGN, Tag::OSG5, Tag::OSG1];
 pub const PATCH_CONSTANT_TAGS: [Tag; 2] = [Tag::PCSG, Tag::PSG1];
 
+pub fn is_signature(tag: Tag) -> bool {
+    INPUT_TAGS.contains(&tag) || OUTPUT_TAGS.contains(&tag) || PATCH_CONSTANT_TAGS.contains(&tag)
+}
+
 /// Reads a signature chunk of any flavour.
 pub fn read<'a>(chunk: &'a Chunk<'_>) -> Result<Vec<Element<'a>>> {
     let mut header = chunk.reader();

@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 use prismc_base::{Model, Result};
 
 use crate::code::{
-    Class, Control, ControlPoints, DataClass, File, Instruction, Interpolation, Opcode, Program, SystemName,
+    Class, Control, ControlPoints, DataClass, File, Instruction, Interpolation, Opcode, Primitive, Program,
+    SystemName,
 };
 use crate::{Chunk, Tag};
 
@@ -58,14 +59,18 @@ const WORDS: usize = Statistic::Stores as usize + 1;
 pub struct Statistics([u32; WORDS]);
 
 impl Statistics {
-    /// Counts as FXC does.
+    /// Counts as FXC does. It takes its moves and branches from an earlier form of the program, so
+    /// those can differ a little.
     pub fn of(program: &Program) -> Statistics {
         let mut statistics = Statistics([0; WORDS]);
-        for instruction in &program.instructions {
-            match instruction.opcode.row().class {
-                Class::Declaration => statistics.declare(instruction),
-                Class::Phase => {}
-                _ => statistics.count(instruction),
+        for section in program.instructions.split(|each| each.opcode.row().class == Class::Section) {
+            let registers = section.iter().filter(|each| each.opcode.declares_varying()).count();
+            statistics.raise(Statistic::Declarations, registers as u32);
+            for instruction in section {
+                match instruction.opcode.row().class {
+                    Class::Declaration => statistics.declare(instruction),
+                    _ => statistics.count(instruction),
+                }
             }
         }
         statistics
@@ -75,7 +80,7 @@ impl Statistics {
         let words = &instruction.words;
         let field = instruction.controls >> ControlPoints::MASK.trailing_zeros();
         match instruction.opcode {
-            Opcode::DclTemps => self[Statistic::Temps] = self[Statistic::Temps].max(words[0]),
+            Opcode::DclTemps => self.raise(Statistic::Temps, words[0]),
             Opcode::DclIndexableTemp => self.add(Statistic::TempArrayRegisters, words[1]),
             Opcode::CustomData if instruction.get() == Some(DataClass::ImmediateConstantBuffer) => {
                 self.add(Statistic::Definitions, words.len() as u32 / 4);
@@ -84,21 +89,22 @@ impl Statistics {
             Opcode::DclOutputTopology => self[Statistic::OutputTopology] = field,
             Opcode::DclMaxOutputVertices => self[Statistic::MaxOutputVertices] = words[0],
             Opcode::DclGsInstances => self[Statistic::GsInstances] = words[0],
-            Opcode::DclInputControlPoints | Opcode::DclOutputControlPoints => {
-                self[Statistic::ControlPoints] = field
+            Opcode::DclInputControlPoints => self[Statistic::ControlPoints] = field,
+            Opcode::DclOutputControlPoints => {
+                let patch = Primitive::Patch(self[Statistic::ControlPoints] as u8);
+                self[Statistic::InputPrimitive] = patch.code();
+                self[Statistic::ControlPoints] = field;
             }
             Opcode::DclOutputPrimitive => self[Statistic::OutputPrimitive] = field,
             Opcode::DclPartitioning => self[Statistic::Partitioning] = field,
             Opcode::DclDomain => self[Statistic::Domain] = field,
-            opcode if (Opcode::DclInput..=Opcode::DclOutputSiv).contains(&opcode) => {
-                self.add(Statistic::Declarations, 1);
+            Opcode::DclInputPs | Opcode::DclInputPsSgv | Opcode::DclInputPsSiv => {
                 let per_sample = matches!(
                     instruction.get(),
                     Some(Interpolation::Sample | Interpolation::NoPerspectiveSample)
                 );
-                if per_sample || words.first() == Some(&(SystemName::SampleIndex as u32)) {
-                    self[Statistic::RunsPerSample] = 1;
-                }
+                let is_sample_index = words.first() == Some(&(SystemName::SampleIndex as u32));
+                self.raise(Statistic::RunsPerSample, (per_sample || is_sample_index).into());
             }
             _ => {}
         }
@@ -106,29 +112,41 @@ impl Statistics {
 
     fn count(&mut self, instruction: &Instruction) {
         self.add(Statistic::Instructions, 1);
-        let uses_array = instruction.operands.iter().any(|operand| operand.file == File::IndexableTemp);
+        let uses = |file| instruction.operands.iter().any(|operand| operand.file == file);
         let statistic = match instruction.opcode.row().class {
-            Class::Move if uses_array => Statistic::ArrayInstructions,
+            Class::Move if uses(File::IndexableTemp) => Statistic::ArrayInstructions,
             Class::Move => Statistic::Moves,
             Class::Float => Statistic::FloatInstructions,
             Class::Int => Statistic::IntInstructions,
             Class::Uint => Statistic::UintInstructions,
+            Class::Rounding => {
+                self.add(Statistic::FloatInstructions, 1);
+                Statistic::Conversions
+            }
             Class::Conversion => Statistic::Conversions,
             Class::Select => Statistic::Selects,
-            Class::Flow => Statistic::DynamicFlow,
+            Class::StaticFlow => Statistic::StaticFlow,
+            Class::DynamicFlow => Statistic::DynamicFlow,
             Class::Emit => Statistic::Emits,
             Class::Cut => Statistic::Cuts,
             Class::Sample => Statistic::Samples,
             Class::Compare => Statistic::ComparisonSamples,
             Class::Bias => Statistic::BiasSamples,
             Class::Gradient => Statistic::GradientSamples,
+            Class::Gather => Statistic::Gathers,
+            Class::LodQuery => Statistic::LodQueries,
+            Class::Load | Class::Store if uses(File::GroupShared) => return,
             Class::Load => Statistic::Loads,
             Class::Store => Statistic::Stores,
             Class::Atomic => Statistic::Atomics,
             Class::Barrier => Statistic::Barriers,
-            Class::Declaration | Class::Phase | Class::Other => return,
+            Class::Declaration | Class::Section | Class::Arithmetic | Class::Other => return,
         };
         self.add(statistic, 1);
+    }
+
+    fn raise(&mut self, statistic: Statistic, least: u32) {
+        self[statistic] = self[statistic].max(least);
     }
 
     fn add(&mut self, statistic: Statistic, amount: u32) {

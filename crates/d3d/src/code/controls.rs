@@ -314,15 +314,15 @@ flags! {
 
     UavFlags {
         GLOBALLY_COHERENT = 16 "_glc",
-        RASTERIZER_ORDERED = 17 "_rov",
         ORDER_PRESERVING_COUNTER = 23 "_opc",
+        RASTERIZER_ORDERED = 17 "_rov",
     }
 
     GlobalFlags {
         REFACTORING_ALLOWED = 11 "refactoringAllowed",
         DOUBLES = 12 "enableDoublePrecisionFloatOps",
-        EARLY_DEPTH_STENCIL = 13 "forceEarlyDepthStencil",
         RAW_AND_STRUCTURED_BUFFERS = 14 "enableRawAndStructuredBuffers",
+        EARLY_DEPTH_STENCIL = 13 "forceEarlyDepthStencil",
         SKIP_OPTIMIZATION = 15 "skipOptimization",
         MINIMUM_PRECISION = 16 "enableMinimumPrecision",
         DOUBLE_EXTENSIONS = 17 "enable11_1DoubleExtensions",

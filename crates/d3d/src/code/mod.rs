@@ -17,6 +17,7 @@
 //! and its last) and used with two (the range's number and the register).
 
 mod controls;
+mod message;
 mod opcode;
 mod operand;
 mod read;
@@ -24,6 +25,7 @@ mod tokens;
 mod write;
 
 pub use controls::*;
+pub use message::Message;
 pub use opcode::{Class, Kind, Opcode, Part, Row};
 pub use operand::{File, Modifier, Operand, Precision, Relative, Selection, Swizzle};
 use prismc_base::{Model, Stage};
@@ -106,6 +108,14 @@ impl Instruction {
     #[inline]
     pub fn saturates(&self) -> bool {
         self.opcode.row().has_result() && self.get() == Some(ResultFlags::SATURATE)
+    }
+
+    /// Whether only Direct3D's debug layer runs it.
+    pub fn needs_debug_layer(&self) -> bool {
+        match self.opcode {
+            Opcode::CustomData => self.get() == Some(DataClass::Message),
+            opcode => matches!(opcode, Opcode::Abort | Opcode::DebugBreak),
+        }
     }
 
     #[inline]

@@ -23,8 +23,8 @@ keywords! {
         FunctionBody = 17 "fb",
         FunctionTable = 18 "ft",
         Interface = 19 "fp",
-        FunctionInput = 20 "fi",
-        FunctionOutput = 21 "fo",
+        FunctionInput = 20 "iv",
+        FunctionOutput = 21 "ov",
         OutputControlPointId = 22 "vOutputControlPointID",
         ForkInstanceId = 23 "vForkInstanceID",
         JoinInstanceId = 24 "vJoinInstanceID",
@@ -64,6 +64,13 @@ keywords! {
         Uint16 = 5 "min16u",
         Any16 = 0xf0 "any16",
         Any10 = 0xf1 "any10",
+    }
+}
+
+impl File {
+    /// Whether the application binds its registers.
+    pub fn is_bound(self) -> bool {
+        matches!(self, File::ConstantBuffer | File::Sampler | File::Resource | File::Uav)
     }
 }
 

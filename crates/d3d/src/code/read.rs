@@ -106,7 +106,7 @@ fn read_extensions(reader: &mut Reader<'_>, mut token: u32, instruction: &mut In
 }
 
 #[inline(always)]
-fn read_operand(reader: &mut Reader<'_>, is_index: bool) -> Result<Operand> {
+pub(super) fn read_operand(reader: &mut Reader<'_>, is_index: bool) -> Result<Operand> {
     let token = reader.word()?;
     let selected = SELECTION.get(token) as u8;
     let selection = match (LANE_COUNT.get(token), SELECTION_MODE.get(token)) {

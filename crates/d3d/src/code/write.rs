@@ -7,14 +7,20 @@ use crate::Keyword;
 impl Program {
     /// The data of a `SHDR` or `SHEX` chunk.
     pub fn write(&self) -> Vec<u8> {
-        let stage = STAGES.iter().position(|&stage| stage == self.stage).expect("the stage exists in DXBC");
-        let version =
-            STAGE.put(stage as u32) | MAJOR.put(self.model.0.into()) | MINOR.put(self.model.1.into());
         let mut tokens = Vec::with_capacity(8 * self.instructions.len());
-        tokens.extend([version, 0]);
         self.instructions.iter().for_each(|instruction| instruction.write(&mut tokens));
-        tokens[1] = tokens.len() as u32;
-        tokens.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
+        self.write_around(&tokens)
+    }
+
+    /// The data of a chunk with this stage and model, and those tokens for its instructions.
+    pub(crate) fn write_around(&self, tokens: &[u32]) -> Vec<u8> {
+        let header = [self.version_token(), tokens.len() as u32 + 2];
+        header.iter().chain(tokens).map(|token| token.to_le_bytes()).collect::<Vec<_>>().into_flattened()
+    }
+
+    pub(crate) fn version_token(&self) -> u32 {
+        let stage = STAGES.iter().position(|&stage| stage == self.stage).expect("the stage exists in DXBC");
+        STAGE.put(stage as u32) | MAJOR.put(self.model.0.into()) | MINOR.put(self.model.1.into())
     }
 }
 
@@ -63,7 +69,7 @@ fn extend(tokens: &mut Vec<u32>, extension: u32) {
     tokens.push(extension);
 }
 
-fn write_operand(operand: &Operand, tokens: &mut Vec<u32>) {
+pub(super) fn write_operand(operand: &Operand, tokens: &mut Vec<u32>) {
     let four = |mode, selected: u8| FOUR_LANES | SELECTION_MODE.put(mode) | SELECTION.put(selected.into());
     let selection = match operand.selection {
         Selection::None => NO_LANES,

@@ -9,9 +9,9 @@ mod write;
 use std::borrow::Cow;
 
 use bitflags::bitflags;
-use prismc_base::{Arena, Model, Stage, id};
+use prismc_base::{Arena, Limit, Model, Stage, id};
 
-use crate::code::ReturnType;
+use crate::code::{File, ReturnType};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reflection<'a> {
@@ -243,6 +243,18 @@ bitflags! {
     }
 }
 
+impl BindingKind {
+    /// The registers that it is bound to.
+    pub fn file(self) -> File {
+        match self {
+            Self::ConstantBuffer => File::ConstantBuffer,
+            Self::Sampler => File::Sampler,
+            Self::TextureBuffer | Self::Texture | Self::Structured | Self::Raw => File::Resource,
+            _ => File::Uav,
+        }
+    }
+}
+
 impl BindingFlags {
     /// The flags of a texture whose texels have 1 to 4 lanes.
     pub fn with_lanes(lanes: u32) -> Self {
@@ -253,6 +265,8 @@ impl BindingFlags {
         ((self & Self::LANES).bits() >> 2) + 1
     }
 }
+
+pub(crate) const TYPE_DEPTH: Limit = Limit::new("nested structures", 64);
 
 const STAGES: [(Stage, u16); 6] = [
     (Stage::Pixel, 0xffff),

@@ -1,13 +1,11 @@
 //! Bytes to reflection.
 
-use prismc_base::{Limit, Result, Span};
+use prismc_base::{Result, Span};
 use rustc_hash::FxHashMap;
 
 use super::*;
 use crate::Chunk;
 use crate::bytes::Reader;
-
-pub(crate) const TYPE_DEPTH: Limit = Limit::new("nested structures", 64);
 
 impl<'a> Reflection<'a> {
     pub fn read(chunk: &'a Chunk<'_>) -> Result<Self> {

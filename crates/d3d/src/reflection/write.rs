@@ -1,23 +1,15 @@
 //! Reflection to bytes, laid out in FXC's order.
 
-use rustc_hash::FxHashMap;
-
 use super::*;
 use crate::bytes::Writer;
 use crate::{Chunk, Keyword, Tag};
 
 impl Reflection<'_> {
-    /// Writes the chunk. Equal types are stored once, whether or not they share an id.
+    /// Writes the chunk. Each type is stored once, where it is first used.
     pub fn write(&self) -> Chunk<'static> {
         let sizes = Sizes::of(self.model);
         let offsets = Arena::filled(None, self.types.len());
-        let mut tables = Tables {
-            reflection: self,
-            sizes,
-            writer: Writer::default(),
-            offsets,
-            records: FxHashMap::default(),
-        };
+        let mut tables = Tables { reflection: self, sizes, writer: Writer::default(), offsets };
         tables.writer.reserve(sizes.header);
         let (bindings, buffers) = (tables.bindings(), tables.buffers());
 
@@ -57,8 +49,6 @@ struct Tables<'a> {
     sizes: Sizes,
     writer: Writer<'a>,
     offsets: Arena<TypeId, Option<u32>>,
-    /// Where each type record and each list of members went.
-    records: FxHashMap<Vec<u32>, u32>,
 }
 
 impl Tables<'_> {
@@ -139,25 +129,22 @@ impl Tables<'_> {
             pair(*class as u16, *base as u16),
             pair(*rows, *columns),
             pair(*elements, members.len() as u16),
-            self.shared(member_words),
+            self.list(member_words),
         ];
         if has_names {
             record.extend(
                 [lineage.target, lineage.base_class].map(|id| id.map_or(0, |id| self.type_record(id))),
             );
             let interfaces = lineage.interfaces.iter().map(|&id| self.type_record(id)).collect();
-            record.extend([lineage.interfaces.len() as u32, self.shared(interfaces), name]);
+            record.extend([lineage.interfaces.len() as u32, self.list(interfaces), name]);
         }
-        let offset = self.shared(record);
+        let offset = self.writer.words(&record);
         self.offsets[id] = Some(offset);
         offset
     }
 
-    /// The offset of words that are stored once, or zero if there are none.
-    fn shared(&mut self, words: Vec<u32>) -> u32 {
-        if words.is_empty() {
-            return 0;
-        }
-        *self.records.entry(words).or_insert_with_key(|words| self.writer.words(words))
+    /// Appends a list, whose offset is zero if it is empty.
+    fn list(&mut self, words: Vec<u32>) -> u32 {
+        if words.is_empty() { 0 } else { self.writer.words(&words) }
     }
 }
