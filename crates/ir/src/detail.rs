@@ -44,7 +44,7 @@ names! {
         Flatten = "flatten",
         /// Unroll if constants decide the trips.
         Unroll = "unroll",
-        /// Unroll, or fail.
+        /// Unroll wherever that ends, because something needs a constant.
         MustUnroll = "must_unroll",
     }
 }

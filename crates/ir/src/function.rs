@@ -85,6 +85,12 @@ impl Function {
         first..first + self.instructions[first..].iter().take_while(|next| next.op == op).count()
     }
 
+    /// The indices of what receives the values of jumps to a marker.
+    pub fn receivers(&self, marker: usize) -> std::ops::Range<usize> {
+        let ends = self.instructions[marker].op == Op::End;
+        self.received(marker + 1, if ends { Op::Result } else { Op::Parameter })
+    }
+
     #[inline]
     pub fn access(&self, instruction: &Instruction) -> Option<Access<'_>> {
         let before_root = match instruction.op {
@@ -136,6 +142,11 @@ impl Function {
         self.operands.extend_from_slice(operands);
         self.instructions.push(Instruction { op, flags, ty, detail, position, first_operand, operand_count });
         value
+    }
+
+    pub fn operands_mut(&mut self, index: usize) -> &mut [Value] {
+        let Instruction { first_operand, operand_count, .. } = self.instructions[index];
+        &mut self.operands[first_operand as usize..][..operand_count as usize]
     }
 
     /// Replaces an instruction's operands, such as those of a jump once its target is closed.

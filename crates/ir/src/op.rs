@@ -263,8 +263,8 @@ ops! {
 
     /// `array, index`: the handle of one resource in an array. May have `Flags::NON_UNIFORM`.
     Element "element" Special(2, 2), Pure;
-    /// `variable`, a local. Its contents are undefined from here, and it isn't used outside this
-    /// region. Optional, but it keeps the variable out of the enclosing loops.
+    /// `variable`, a local. Its contents are undefined from here. A local has at most one, which runs
+    /// before its other uses. Optional, but it keeps the variable out of the enclosing loops.
     Declare "declare" Special(1, 1), Writes;
     /// `root, path…`. The root is a handle. The path has one `i32` for each array, struct (a
     /// constant) or vector on the way to a scalar or a vector. In a buffer of `Data::Words` it is

@@ -2,7 +2,7 @@
 
 use prismc_base::Id;
 
-use crate::{Function, Label};
+use crate::{Function, Label, Op};
 
 /// Side tables, made in one scan, for passes that skip regions or look outward.
 #[derive(Debug, Default)]
@@ -28,7 +28,7 @@ impl Outline {
             entries.push(Entry { parent: open.last().map(|top| top.0), next_marker: 0, end: 0 });
             if op.opens_construct() {
                 open.push((Label::new(index), index));
-            } else if op.divides_construct() || op == crate::Op::End {
+            } else if op.divides_construct() || op == Op::End {
                 let (label, previous) = open.pop().expect("constructs are balanced");
                 entries[previous].next_marker = index as u32;
                 entries[label.index()].end = index as u32;
@@ -58,6 +58,25 @@ impl Outline {
     #[inline]
     pub fn end(&self, label: Label) -> usize {
         self.entries[label.index()].end as usize
+    }
+
+    /// The `Continuing` marker of a loop that has one.
+    #[inline]
+    pub fn continuing(&self, label: Label) -> Option<usize> {
+        Some(self.next_marker(label.index())).filter(|&marker| marker != self.end(label))
+    }
+
+    /// The marker that the terminator at `index` leads to, after which its values are received.
+    pub fn destination(&self, function: &Function, index: usize) -> Option<usize> {
+        let jump = &function.instructions[index];
+        match (jump.op, jump.label()) {
+            (Op::Exit, Some(label)) => Some(self.end(label)),
+            (Op::Continue, Some(label)) => {
+                Some(self.continuing(label).filter(|&marker| index < marker).unwrap_or(label.index()))
+            }
+            (Op::Fallthrough, _) => Some(index + 1),
+            _ => None,
+        }
     }
 
     /// The markers that start a construct's regions, the opening marker first.

@@ -236,6 +236,14 @@ impl Constants {
         value
     }
 
+    /// What nothing has written. For a handle, that is [`Value::NONE`].
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        match ty.scalar {
+            Scalar::Void | Scalar::Handle => Value::NONE,
+            _ => self.intern(Constant { ty, bits: [0; 4], undefined: ty.mask() }),
+        }
+    }
+
     #[inline]
     pub fn get(&self, value: Value) -> Option<&Constant> {
         value.is_constant().then(|| &self.list[value.index()])

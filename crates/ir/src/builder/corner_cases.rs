@@ -7,7 +7,7 @@ impl Builder<'_> {
     /// Builds a checked `op` from unchecked ones and others that have no corner cases.
     ///
     /// `FMin`, `FMax` and `Saturate` are left to the target, since SPIR-V has both forms.
-    pub fn spell_out_corner_cases(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+    pub(super) fn spell_out_corner_cases(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
         match (op, operands) {
             (Op::Shl | Op::UShr | Op::SShr, &[value, count]) => {
                 let count = self.with_bits(Op::And, count, (ty.scalar.bits() - 1).into());

@@ -14,8 +14,8 @@ mod simplify;
 use prismc_base::Position;
 
 use crate::{
-    Constant, Detail, Effect, Flags, Function, Instruction, Module, Op, Scalar, Signature, Type, Value,
-    Values,
+    Constant, Detail, Effect, Flags, Function, Instruction, Module, Op, Scalar, Signature, Target, Type,
+    Value, Values,
 };
 pub use control::Checkpoint;
 use control::Open;
@@ -30,6 +30,8 @@ pub struct Builder<'m> {
     pub flags: Flags,
     /// Whether folds may ignore NaN, infinity, the sign of zero and rounding.
     pub inexact: bool,
+    /// If set, ops that it lacks are expanded.
+    pub target: Option<Target>,
     open: Vec<Open>,
     reachable: bool,
     numbering: Option<Numbering>,
@@ -48,6 +50,7 @@ impl<'m> Builder<'m> {
             position,
             flags,
             inexact: false,
+            target: None,
             open: vec![],
             reachable: true,
             numbering: None,
@@ -82,7 +85,20 @@ impl<'m> Builder<'m> {
         {
             return self.emit(op, ty, &[right, left], detail);
         }
-        self.simplify(op, ty, operands, detail).unwrap_or_else(|| self.add(op, ty, operands, detail))
+        self.simplify(op, ty, operands, detail)
+            .or_else(|| self.legalize(op, ty, operands))
+            .unwrap_or_else(|| self.add(op, ty, operands, detail))
+    }
+
+    fn legalize(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        let target = self.target?;
+        if (target.expands)(op, ty)
+            && let Some(expansion) = self.expand(op, ty, operands)
+        {
+            return Some(expansion);
+        }
+        let spell_out = target.spell_out_corner_cases && !self.flags.contains(Flags::UNCHECKED);
+        spell_out.then(|| self.spell_out_corner_cases(op, ty, operands))?
     }
 
     /// Adds an instruction like `model`, with its flags and position but other operands.
@@ -181,12 +197,8 @@ impl<'m> Builder<'m> {
         self.bits(ty, 0)
     }
 
-    /// What nothing has written. For a handle, that is [`Value::NONE`].
     pub fn undefined(&mut self, ty: Type) -> Value {
-        match ty.scalar {
-            Scalar::Void | Scalar::Handle => Value::NONE,
-            _ => self.constant(Constant { ty, bits: [0; 4], undefined: ty.mask() }),
-        }
+        self.module.constants.undefined(ty)
     }
 
     pub fn is_undefined(&self, value: Value) -> bool {

@@ -3,7 +3,7 @@
 use prismc_base::Id;
 
 use super::{Check, require};
-use crate::{Detail, Effect, Function, Label, Module, Op, Outline, Value};
+use crate::{Detail, Effect, Function, Instruction, Label, Module, Op, Outline, Type, Value};
 
 /// Checks that markers pair up and that each region ends in one terminator, or says where not.
 pub(super) fn check_markers(function: &Function) -> Result<(), (usize, &'static str)> {
@@ -90,7 +90,7 @@ impl<'a> Scopes<'a> {
                     _ => return Err("this region takes no parameters"),
                 };
                 require(
-                    operands.iter().map(|value| value.ty()).eq(initial.iter().copied()),
+                    operands.iter().map(|&value| passed_type(value)).eq(initial.iter().copied()),
                     "wrong initial value",
                 )?;
             }
@@ -155,12 +155,15 @@ impl<'a> Scopes<'a> {
     }
 }
 
+/// An absent value stands for a handle that nothing has set.
+fn passed_type(value: Value) -> Type {
+    if value.is_present() { value.ty() } else { Type::HANDLE }
+}
+
 /// Checks values against the parameters or results that start at `first`.
 fn passes(function: &Function, first: usize, op: Op, values: &[Value]) -> Check {
     let receivers = &function.instructions[function.received(first, op)];
-    let fits = |(receiver, value): (&crate::Instruction, &Value)| {
-        receiver.ty == value.ty() || receiver.ty == crate::Type::HANDLE && !value.is_present()
-    };
+    let fits = |(receiver, &value): (&Instruction, &Value)| receiver.ty == passed_type(value);
     let unreceived = function.instructions.get(first).is_some_and(|next| next.op == Op::Unreachable);
     let all_fit = receivers.len() == values.len() && receivers.iter().zip(values).all(fits);
     require(all_fit || unreceived && op == Op::Result, "the values don't fit what receives them")

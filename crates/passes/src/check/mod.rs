@@ -1,0 +1,87 @@
+//! Errors that only show once calls are inlined and constants are known.
+
+mod fxc;
+
+use prismc_base::{Diagnostic, Diagnostics, Error, Limit, Position, Result};
+use prismc_ir::{Function, Instruction, Module, Op, Target, Type, Value};
+
+use crate::Liveness;
+
+/// Checks the live instructions of the specialized entry points.
+pub(crate) fn source_rules(
+    module: &Module,
+    liveness: &[Liveness],
+    fxc_limits: bool,
+    diagnostics: &mut Diagnostics,
+) -> Result<()> {
+    for (function, liveness) in module.functions.values().zip(liveness) {
+        for (index, instruction) in function.instructions.iter().enumerate() {
+            if liveness.lanes(index) != 0 {
+                handle_traces(instruction)?;
+                offset_is_constant(module, function, instruction)?;
+            }
+        }
+        if fxc_limits {
+            fxc::check(module, function, liveness, diagnostics)?;
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a use of a resource variable that nothing has assigned.
+#[inline]
+pub(crate) fn handles_are_set(op: Op, operands: &[Value], position: Position) -> Result<()> {
+    use Op::*;
+    let handles = match op {
+        Sample | SampleLevel | SampleGradient | Gather | QueryLevel | RayTrace => 0..2,
+        Load | ImageLoad | ImageStore | ImageSize | ImageLevels | PairedImage | Element => 0..1,
+        BufferLength | CounterIncrement | CounterDecrement | RayProceed | RayAbort | RayCommit | RayGet => {
+            0..1
+        }
+        Store => 1..2,
+        Atomic => 2..3,
+        Select => 1..3,
+        _ => return Ok(()),
+    };
+    if operands[handles].iter().all(|handle| handle.is_present()) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(position, "this resource variable is used before anything is assigned to it")
+        .with_code(4000))
+}
+
+pub(crate) fn out_of_bounds(position: Position) -> Error {
+    Diagnostic::error(position, "this array index is out of bounds").with_code(3504)
+}
+
+fn handle_traces(instruction: &Instruction) -> Result<()> {
+    if instruction.ty != Type::HANDLE || matches!(instruction.op, Op::Element | Op::PairedImage) {
+        return Ok(());
+    }
+    let error = Diagnostic::error(instruction.position, "which resource this is depends on a run-time value");
+    Err(error
+        .with_code(3512)
+        .with_help("use one resource in each branch, or index a global array of resources"))
+}
+
+fn offset_is_constant(module: &Module, function: &Function, instruction: &Instruction) -> Result<()> {
+    let offset = match instruction.op {
+        Op::Sample | Op::SampleLevel | Op::SampleGradient => function.operands(instruction)[3],
+        _ => return Ok(()),
+    };
+    if !offset.is_present() || module.constants.get(offset).is_some() {
+        return Ok(());
+    }
+    Err(Diagnostic::error(instruction.position, "a texel offset must be a constant").with_code(3582))
+}
+
+pub(crate) fn nesting(module: &Module, target: &Target) -> Result<()> {
+    let limit = Limit::new("nested branches and loops after inlining", target.nesting);
+    let mut depth = 0;
+    for instruction in module.functions.values().flat_map(|function| &function.instructions) {
+        depth += usize::from(instruction.op.opens_construct());
+        depth -= usize::from(instruction.op == Op::End);
+        limit.check(depth, instruction.position)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! IR to IR: from what a front end wrote to what a back end can take.
+//!
+//! Each pass copies one function into another through the builder, which folds constants and numbers
+//! values on the way. [`run`] is the whole schedule.
+
+mod check;
+mod exits;
+mod limits;
+mod mark;
+mod registers;
+mod specialize;
+mod sweep;
+mod trace;
+
+use std::fmt::Write;
+
+use prismc_base::{Diagnostics, Result};
+use prismc_ir::{Function, FunctionId, Module, Target};
+
+pub use mark::Liveness;
+use specialize::Mode;
+
+/// One round finds the loops that must be unrolled, and the next unrolls them. More are only needed
+/// where unrolling reveals that a value never changes, and that in turn bounds a loop.
+const MOST_ROUNDS: usize = 4;
+
+#[derive(Debug, Default)]
+pub struct Options<'a> {
+    /// Refuse what FXC can't compile.
+    pub fxc_limits: bool,
+    /// Whether a register that the source gave to an unused resource stays taken, as in FXC.
+    pub reserve_unused_registers: bool,
+    /// Receives the module after each pass.
+    pub dump_ir: Option<&'a mut String>,
+    /// Receives each entry point after exit lowering, with its trampolines marked.
+    pub dump_structure: Option<&'a mut String>,
+}
+
+/// Leaves the module as `docs/ir.md` promises to back ends.
+pub fn run(
+    module: &mut Module,
+    target: &Target,
+    options: &mut Options,
+    diagnostics: &mut Diagnostics,
+) -> Result<()> {
+    options.passed("front end", module)?;
+    let mode = Mode { target, fxc_limits: options.fxc_limits, reshape: true };
+
+    let mut liveness = Vec::new();
+    for round in 1..=MOST_ROUNDS {
+        let mut again = specialize::specialize(module, mode)?;
+        options.passed("specialize", module)?;
+        liveness = module.functions.values().map(|function| Liveness::new(module, function)).collect();
+        for (function, liveness) in module.functions.values_mut().zip(&liveness) {
+            again |= round < MOST_ROUNDS && liveness.request_unrolling(function, options.fxc_limits);
+        }
+        if !again {
+            break;
+        }
+    }
+    check::source_rules(module, &liveness, options.fxc_limits, diagnostics)?;
+
+    rewrite(module, |module, id, function| sweep::sweep(module, function, &liveness[id.0 as usize], target))?;
+    options.passed("legalize", module)?;
+
+    let mut lowered = false;
+    rewrite(module, |module, _, function| {
+        let lowering = exits::lower(module, function);
+        if let Some(out) = &mut options.dump_structure {
+            out.push_str(&exits::print(module, function, lowering.as_ref()));
+        }
+        lowered |= lowering.is_some();
+        Ok(lowering.map_or_else(|| std::mem::take(function), |lowering| lowering.function))
+    })?;
+    if lowered {
+        specialize::specialize(module, Mode { reshape: false, ..mode })?;
+        options.passed("exit lowering", module)?;
+    }
+
+    rewrite(module, |module, _, function| {
+        let liveness = Liveness::new(module, function);
+        sweep::sweep(module, function, &liveness, target)
+    })?;
+    check::nesting(module, target)?;
+    registers::assign(module, options)?;
+    options.passed("sweep", module)
+}
+
+/// Replaces each function with what `pass` makes of it.
+fn rewrite(
+    module: &mut Module,
+    mut pass: impl FnMut(&mut Module, FunctionId, &mut Function) -> Result<Function>,
+) -> Result<()> {
+    for id in module.functions.ids() {
+        let mut function = std::mem::take(&mut module.functions[id]);
+        module.functions[id] = pass(module, id, &mut function)?;
+    }
+    Ok(())
+}
+
+impl Options<'_> {
+    fn passed(&mut self, pass: &str, module: &Module) -> Result<()> {
+        if let Some(out) = &mut self.dump_ir {
+            writeln!(out, "; after {pass}\n{module}").expect("strings grow");
+        }
+        if cfg!(debug_assertions) {
+            prismc_ir::validate(module).map_err(|error| error.with_note(format!("after {pass}")))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,254 @@
+//! Works backwards from the side effects, to find what is asked of each instruction: which lanes
+//! are live, which are `precise`, and whether it has to become a constant.
+//!
+//! A construct is live if something in it is. Then so are its condition and the jumps to it. An
+//! instruction's demands only grow, and there are nine, so the worklist runs in linear time.
+
+use prismc_base::{Id, Model};
+use prismc_ir::{
+    Detail, Effect, Function, Hint, Instruction, Label, Module, Op, Outline, Storage, Type, Value,
+};
+
+/// Live lanes in the low four bits, precise lanes in the next four, and then [`CONSTANT`].
+type Demand = u16;
+
+const LIVE: Demand = 0x00f;
+const PRECISE: Demand = 0x0f0;
+const CONSTANT: Demand = 0x100;
+/// Times a mask of lanes, those lanes as both live and precise.
+const EACH_LANE: Demand = 0x011;
+/// Ends a list of instructions.
+const LAST: u32 = u32::MAX;
+
+/// The result of marking a function without calls.
+pub struct Liveness {
+    demands: Vec<Demand>,
+    pub(crate) outline: Outline,
+}
+
+impl Liveness {
+    pub fn new(module: &Module, function: &Function) -> Liveness {
+        let count = function.instructions.len();
+        let mut marker = Marker {
+            module,
+            function,
+            liveness: Liveness { demands: vec![0; count], outline: Outline::new(function) },
+            links: vec![LAST; count],
+            stores: vec![(LAST, 0); module.variables.len()],
+            pending: Vec::with_capacity(64),
+        };
+        marker.scan();
+        while let Some(index) = marker.pending.pop() {
+            marker.propagate(index as usize);
+        }
+        marker.liveness
+    }
+
+    /// A mask of the lanes that are read. Not zero for a live instruction without a value, and for
+    /// the opening marker of a live construct.
+    #[inline]
+    pub fn lanes(&self, index: usize) -> u8 {
+        (self.demands[index] & LIVE) as u8
+    }
+
+    pub(crate) fn is_precise(&self, index: usize) -> bool {
+        self.demands[index] & PRECISE != 0
+    }
+
+    /// Marks the loops on which a needed constant depends, and tells whether any is new.
+    pub(crate) fn request_unrolling(&self, function: &mut Function, fxc_limits: bool) -> bool {
+        let mut requested = false;
+        for (instruction, demand) in function.instructions.iter_mut().zip(&self.demands) {
+            let is_free = |hint| hint != Hint::MustUnroll && !(fxc_limits && hint == Hint::Keep);
+            if instruction.op == Op::Loop && demand & CONSTANT != 0 && is_free(instruction.hint()) {
+                instruction.detail = Detail::Hint(Hint::MustUnroll);
+                requested = true;
+            }
+        }
+        requested
+    }
+}
+
+struct Marker<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    liveness: Liveness,
+    /// For a marker, the first jump to it. For a jump or a store, the next of its list. For a
+    /// parameter or a result, its marker.
+    links: Vec<u32>,
+    /// For each variable, the first of its stores that wait for a load, and what loads have asked.
+    stores: Vec<(u32, Demand)>,
+    pending: Vec<u32>,
+}
+
+/// All that can be asked of some lanes.
+fn all_of(lanes: u8) -> Demand {
+    (Demand::from(lanes) * EACH_LANE) | CONSTANT
+}
+
+/// Asks of all lanes what `demand` asks of any.
+fn spread(demand: Demand) -> Demand {
+    [LIVE, PRECISE, CONSTANT].into_iter().filter(|part| demand & part != 0).sum()
+}
+
+impl Marker<'_> {
+    fn scan(&mut self) {
+        let function = self.function;
+        let mut marker = 0;
+        for (index, instruction) in function.instructions.iter().enumerate() {
+            match (instruction.op, instruction.op.effect()) {
+                (Op::Parameter | Op::Result, _) => self.links[index] = marker,
+                (_, Effect::Structure) => marker = index as u32,
+                (Op::Store, _) if let Some(variable) = self.unseen_variable(instruction) => {
+                    self.links[index] = std::mem::replace(&mut self.stores[variable].0, index as u32);
+                }
+                (Op::Exit | Op::Continue | Op::Fallthrough, _) => {
+                    let destination =
+                        self.liveness.outline.destination(function, index).expect("it is a jump");
+                    self.links[index] = std::mem::replace(&mut self.links[destination], index as u32);
+                }
+                // A loop that never ends stays, or what follows it would be reached.
+                (Op::Unreachable, _) => {
+                    let ended = function.instructions[marker as usize]
+                        .label()
+                        .filter(|_| marker as usize + 1 == index);
+                    if let Some(label) =
+                        ended.filter(|label| function.instructions[label.index()].op == Op::Loop)
+                    {
+                        self.demand(label.index(), LIVE);
+                    }
+                }
+                (_, Effect::Writes | Effect::Terminator) => self.demand(index, LIVE),
+                _ => {}
+            }
+        }
+    }
+
+    /// The variable of an access, if only this shader can read it.
+    fn unseen_variable(&self, instruction: &Instruction) -> Option<usize> {
+        let variable = self.function.access(instruction)?.root.variable()?;
+        matches!(self.module.variables[variable].storage, Storage::Local | Storage::Shared)
+            .then(|| variable.index())
+    }
+
+    #[inline]
+    fn demand(&mut self, index: usize, demand: Demand) {
+        let lanes = all_of(self.function.instructions[index].ty.mask());
+        let known = &mut self.liveness.demands[index];
+        if demand & lanes & !*known != 0 {
+            *known |= demand & lanes;
+            self.pending.push(index as u32);
+        }
+    }
+
+    #[inline]
+    fn demand_value(&mut self, value: Value, demand: Demand) {
+        if let Some(index) = value.instruction() {
+            self.demand(index, demand);
+        }
+    }
+
+    fn list(&self, first: u32) -> impl Iterator<Item = usize> + '_ {
+        let entry = |link: u32| (link != LAST).then_some(link as usize);
+        std::iter::successors(entry(first), move |&index| entry(self.links[index]))
+    }
+
+    fn propagate(&mut self, index: usize) {
+        let function = self.function;
+        let instruction = &function.instructions[index];
+        let (demand, operands) = (self.liveness.demands[index], function.operands(instruction));
+        if let Some(parent) = self.liveness.outline.parent(index) {
+            // The way to a jump decides which values arrive.
+            let decides =
+                matches!(instruction.op.effect(), Effect::Terminator) || instruction.op.opens_construct();
+            let is_way =
+                decides && instruction.op != Op::Loop && function.instructions[parent.index()].op != Op::Loop;
+            self.demand(parent.index(), if is_way { spread(demand) } else { LIVE });
+        }
+        match (instruction.op, instruction.detail) {
+            (Op::Exit | Op::Continue | Op::Fallthrough, _) => {}
+            (Op::Parameter | Op::Result, _) => self.propagate_arrivals(index, demand),
+            (op, _) if op.opens_construct() => self.propagate_construct(Label::new(index), spread(demand)),
+            (Op::Shuffle, Detail::Lanes(lanes)) => {
+                for ((&source, lane), place) in operands.iter().zip(lanes).zip(0..) {
+                    let asked = demand >> place & EACH_LANE;
+                    if asked != 0 {
+                        self.demand_value(source, asked << lane | demand & CONSTANT);
+                    }
+                }
+            }
+            (Op::Precise, _) => self.demand_value(operands[0], demand | (demand & LIVE) << 4),
+            (Op::Store, Detail::Mask(mask)) => {
+                self.demand_value(operands[0], spread(demand) & all_of(mask));
+                operands[1..].iter().for_each(|&operand| self.demand_value(operand, spread(demand)));
+            }
+            (op, _) => {
+                let keeps_lanes =
+                    op.is_lanewise() || op == Op::Bitcast && operands[0].ty().lanes == instruction.ty.lanes;
+                let asked = if keeps_lanes { demand } else { spread(demand) };
+                operands.iter().for_each(|&operand| self.demand_value(operand, asked));
+                self.propagate_memory(instruction, spread(demand));
+                if let Some(operand) = self.constant_operand(instruction) {
+                    self.demand_value(operand, LIVE | CONSTANT);
+                }
+            }
+        }
+    }
+
+    fn propagate_construct(&mut self, label: Label, demand: Demand) {
+        let function = self.function;
+        for &condition in function.operands(&function.instructions[label.index()]) {
+            self.demand_value(condition, demand);
+        }
+        let (mut marker, end) = (label.index(), self.liveness.outline.end(label));
+        loop {
+            let mut jump = self.links[marker];
+            while jump != LAST {
+                self.demand(jump as usize, demand);
+                jump = self.links[jump as usize];
+            }
+            if marker == end {
+                break;
+            }
+            marker = self.liveness.outline.next_marker(marker);
+        }
+    }
+
+    fn propagate_arrivals(&mut self, index: usize, demand: Demand) {
+        let function = self.function;
+        let marker = self.links[index] as usize;
+        let label = function.instructions[marker].label().map_or(marker, Label::index);
+        self.demand(label, spread(demand));
+        let passed = |jump: usize| function.operands(&function.instructions[jump])[index - marker - 1];
+        let initial = function.operands(&function.instructions[index]).iter().copied();
+        let values: prismc_ir::Values = self.list(self.links[marker]).map(passed).chain(initial).collect();
+        values.into_iter().for_each(|value| self.demand_value(value, demand));
+    }
+
+    /// A load or an atomic asks of all stores to its variable what is asked of it.
+    fn propagate_memory(&mut self, instruction: &Instruction, demand: Demand) {
+        let Some(variable) = self.unseen_variable(instruction) else { return };
+        let (first, known) = self.stores[variable];
+        if demand & !known != 0 {
+            self.stores[variable].1 |= demand;
+            let stores: Vec<_> = self.list(first).collect();
+            stores.into_iter().for_each(|store| self.demand(store, demand));
+        }
+    }
+
+    /// The operand that Direct3D, and in part Vulkan, needs to be a constant.
+    fn constant_operand(&self, instruction: &Instruction) -> Option<Value> {
+        let operands = self.function.operands(instruction);
+        let model = self.module.profile.model;
+        match instruction.op {
+            Op::Sample | Op::SampleLevel | Op::SampleGradient => Some(operands[3]),
+            Op::Gather if model < Model(5, 0) => Some(operands[3]),
+            Op::ImageLoad => Some(operands[2]),
+            Op::Element if model < Model(5, 1) => Some(operands[1]),
+            Op::Insert if model < Model(6, 0) => Some(operands[1]),
+            // A handle has to trace to its declaration.
+            Op::Load if instruction.ty == Type::HANDLE => operands.get(1).copied(),
+            _ => None,
+        }
+    }
+}

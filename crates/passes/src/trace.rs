@@ -1,0 +1,91 @@
+//! Ops that need to know which declaration a value came from, which only inlining reveals.
+
+use prismc_base::{Diagnostic, Result};
+use prismc_ir::{
+    Builder, Data, Detail, Dimension, Image, Instruction, Op, Register, Resource, ResourceKind, Storage,
+    Value, Values, VariableId,
+};
+
+#[derive(Default)]
+pub(crate) struct Tracer {
+    /// The texture of each sampler that `tex2D` or its kin has used.
+    pairs: Vec<(VariableId, VariableId)>,
+}
+
+impl Tracer {
+    /// Builds the instruction, if it is one that needs tracing.
+    #[inline]
+    pub(crate) fn trace(
+        &mut self,
+        builder: &mut Builder<'_>,
+        instruction: &Instruction,
+        operands: &[Value],
+    ) -> Result<Option<Value>> {
+        use Op::*;
+        match (instruction.op, instruction.detail) {
+            (PairedImage, Detail::Dimension(dimension)) => {
+                self.paired_image(builder, operands[0], dimension).map(Some)
+            }
+            (InterpolateCentroid | InterpolateSample | InterpolateOffset | AttributeAtVertex, _)
+                if operands[0].variable().is_none() =>
+            {
+                interpolate(builder, instruction.op, operands).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn paired_image(
+        &mut self,
+        builder: &mut Builder<'_>,
+        sampler: Value,
+        dimension: Dimension,
+    ) -> Result<Value> {
+        let sampler = builder.function.resource(sampler).expect("handles were checked");
+        let module = &mut *builder.module;
+        let known = self.pairs.iter().find(|pair| pair.0 == sampler.variable).map(|pair| pair.1);
+        let texture = known.unwrap_or_else(|| {
+            let mut texture = module.variables[sampler.variable].clone();
+            let Resource { count, register, .. } = *texture.resource().expect("a sampler is a resource");
+            texture.storage = Storage::Resource(Box::new(Resource {
+                kind: ResourceKind::Image,
+                count,
+                image: Image { dimension, lanes: 4, ..Image::default() },
+                register: Register { space: register.space, ..Register::default() },
+                paired_sampler: Some(sampler.variable),
+                ..Resource::default()
+            }));
+            self.pairs.push((sampler.variable, module.variables.next_id()));
+            module.variables.push(texture)
+        });
+        let declared = &module.variables[texture];
+        if declared.resource().is_some_and(|resource| resource.image.dimension != dimension) {
+            let message =
+                format!("the sampler `{}` is used with textures of different dimensions", declared.name);
+            return Err(Diagnostic::error(builder.position, message).with_code(4539));
+        }
+        Ok(sampler.index.map_or(texture.into(), |index| builder.binary(Op::Element, texture.into(), index)))
+    }
+}
+
+/// Evaluates each input that a lane of the first operand was loaded from.
+fn interpolate(builder: &mut Builder<'_>, op: Op, operands: &[Value]) -> Result<Value> {
+    let mut lanes = Vec::new();
+    for lane in 0..operands[0].ty().lanes {
+        let (source, lane) = builder.function.lane_source(operands[0], lane);
+        let input = builder.function.operands_if(source, Op::Load).and_then(|load| load[0].variable());
+        let input = input.filter(|&input| {
+            let variable = &builder.module.variables[input];
+            matches!(variable.storage, Storage::Input(_))
+                && matches!(builder.module.data[variable.data], Data::Leaf { .. })
+        });
+        let Some(input) = input else {
+            let message = "only an input of the shader, unchanged, can be evaluated at another place";
+            return Err(Diagnostic::error(builder.position, message).with_code(4593));
+        };
+        let mut operands = Values::from_slice(operands);
+        operands[0] = input.into();
+        lanes.push((builder.emit(op, source.ty(), &operands, Detail::None), lane));
+    }
+    Ok(builder.shuffle(lanes))
+}
