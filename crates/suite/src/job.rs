@@ -70,14 +70,24 @@ pub enum Route {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 pub enum Api {
+    /// Runs SPIR-V
     #[default]
     Vulkan,
+    /// Wine's Direct3D 11, which runs the bytecode of models 4.0 to 5.0 as it is
+    D3d11,
+    /// Wine's Direct3D 9, likewise for models 2 and 3
+    D3d9,
 }
 
 impl Settings {
     /// Whether shaders of these models have a way to the device.
     pub fn reaches(&self, models: Models) -> bool {
-        (self.route, models) != (Route::Bytecode, Models::Modern)
+        let has_bytecode = matches!(self.route, Route::Bytecode | Route::Microsoft);
+        match self.api {
+            Api::Vulkan => (self.route, models) != (Route::Bytecode, Models::Modern),
+            Api::D3d11 => has_bytecode && models == Models::Classic,
+            Api::D3d9 => has_bytecode && models == Models::Legacy,
+        }
     }
 }
 
@@ -88,7 +98,11 @@ pub(crate) fn name_of(value: impl ValueEnum) -> String {
 
 impl fmt::Display for Job {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}", name_of(self.models), name_of(self.settings.route))
+        write!(formatter, "{} {}", name_of(self.models), name_of(self.settings.route))?;
+        match self.settings.api {
+            Api::Vulkan => Ok(()),
+            api => write!(formatter, " {}", name_of(api)),
+        }
     }
 }
 

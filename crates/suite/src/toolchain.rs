@@ -7,13 +7,13 @@ use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use prismc::{Cause, Compiler, Include, Includes, Options, Output, Source};
+use prismc::{Cause, Compiler, Format, Include, Includes, Options, Output, Source};
 use prismc_base::{Model, Profile};
 use prismc_testkit::{Answer, Reference, assemble, validate};
 
 use crate::job::Skip;
 use crate::script::Code;
-use crate::{Route, Settings, worker, workspace};
+use crate::{Api, Route, Settings, worker, workspace};
 
 /// All that a shader's compilation depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -79,27 +79,38 @@ impl Toolchain {
         }
         let first_call = self.calls.len();
         let (code, warnings) = self.build_afresh(request)?;
-        validate(&code).context("the SPIR-V is invalid")?;
         let built = Rc::new(Built { code: code.into(), warnings, calls: self.calls[first_call..].to_vec() });
         self.built.insert(request.clone(), built.clone());
         Ok(built)
     }
 
     fn build_afresh(&mut self, request: &Request) -> Result<(Vec<u8>, String)> {
-        let (binary, warnings) = match (&request.code, self.settings.route) {
-            (Code::Hlsl(source), Route::Microsoft) => (self.ask_microsoft(source, request)?, String::new()),
-            (Code::Hlsl(source), route) => {
-                let output = self.compile_hlsl(source, request)?;
-                let warnings = output.diagnostics.iter().map(|it| format!("{it}\n")).collect();
-                if route == Route::Direct {
-                    return Ok((output.code, warnings));
-                }
-                (output.code, warnings)
+        let Settings { route, api, .. } = self.settings;
+        let (mut code, mut warnings) = (bytes_of(&request.code)?, String::new());
+        let format = Source::new("", &code).format();
+        match (format, route) {
+            (Format::Hlsl, Route::Microsoft) => code = self.ask_microsoft(&code, request)?,
+            (Format::Hlsl, _) => {
+                let output = self.compile_hlsl(&code, request)?;
+                (warnings, code) = (warnings_of(&output), output.code);
             }
-            (code, _) => (bytes_of(code)?, String::new()),
-        };
-        let output = self.compile(&binary, request.spirv_flags.clone(), &Files::default())?;
-        Ok((output.map_err(|error| anyhow!("the binary was refused:\n{error}"))?.code, warnings))
+            (Format::Spirv | Format::Dxil, Route::Bytecode) => {
+                code = self.translate(&code, vec!["--to".into(), "dxbc".into()])?
+            }
+            _ => {}
+        }
+        if api == Api::Vulkan {
+            if (format, route) != (Format::Hlsl, Route::Direct) {
+                code = self.translate(&code, request.spirv_flags.clone())?;
+            }
+            validate(&code).context("the SPIR-V is invalid")?;
+        }
+        Ok((code, warnings))
+    }
+
+    fn translate(&mut self, binary: &[u8], flags: Vec<String>) -> Result<Vec<u8>> {
+        let output = self.compile(binary, flags, &Files::default())?;
+        Ok(output.map_err(|error| anyhow!("the binary was refused:\n{error}"))?.code)
     }
 
     /// What runs is compiled as users compile by default. The limits must only not refuse it.
@@ -211,7 +222,7 @@ impl Toolchain {
         let mut commands = String::new();
         let is_new = |&(index, call): &(usize, &Call)| !self.calls[..index].contains(call);
         for (number, (_, call)) in self.calls.iter().enumerate().filter(is_new).enumerate() {
-            let is_text = Source::new("", &call.input).format() == prismc::Format::Hlsl;
+            let is_text = Source::new("", &call.input).format() == Format::Hlsl;
             let name = format!("{number}.{}", if is_text { "hlsl" } else { "bin" });
             let includes = call.includes.iter().map(|(name, text)| (name, &text[..]));
             for (name, bytes) in includes.chain([(&name, &*call.input)]) {
@@ -236,6 +247,10 @@ fn bytes_of(code: &Code) -> Result<Vec<u8>> {
         Code::Hlsl(bytes) | Code::Binary(bytes) => Ok(bytes.clone()),
         Code::SpirvAssembly(text) => assemble(text),
     }
+}
+
+pub(crate) fn warnings_of<T>(output: &Output<T>) -> String {
+    output.diagnostics.iter().map(|it| format!("{it}\n")).collect()
 }
 
 /// A bug in the compiler or in the flags is no refusal of the shader.

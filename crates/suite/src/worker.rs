@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::{env, panic, process};
 
 use anyhow::Result;
-use prismc_testkit::{Device, Vulkan};
+use prismc_testkit::{Device, Direct3d9, Direct3d11, Vulkan};
 use serde::{Deserialize, Serialize};
 
 use crate::job::name_of;
@@ -81,6 +81,8 @@ fn serve() -> Result<()> {
 fn open(api: Api) -> Result<Box<dyn Device>> {
     Ok(match api {
         Api::Vulkan => Box::new(Vulkan::open()?),
+        Api::D3d11 => Box::new(Direct3d11::open()?),
+        Api::D3d9 => Box::new(Direct3d9::open()?),
     })
 }
 

@@ -26,7 +26,7 @@ pub(crate) fn answer(question: &[&[u8]], ask: impl FnOnce() -> Result<Vec<u8>>) 
     Ok(answer)
 }
 
-fn folder() -> PathBuf {
+pub(crate) fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/test-cache")
 }
 

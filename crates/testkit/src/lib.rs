@@ -1,4 +1,4 @@
-//! What tests need outside the compiler: a validator, a device that runs shaders, and Microsoft's compilers.
+//! What tests need outside the compiler: a validator, devices that run shaders, and Microsoft's compilers.
 //!
 //! Nothing here depends on the compiler, so any crate's tests may use it.
 //!
@@ -22,6 +22,7 @@ mod reference;
 mod resource;
 mod spirv_tools;
 mod vulkan;
+mod wine;
 
 pub use device::{Device, Feature, Handle, Unsupported};
 pub use format::{Format, Number};
@@ -30,6 +31,7 @@ pub use reference::{Answer, Reference};
 pub use resource::{Address, Comparison, Filter, Image, Region, Resource, Role, Sampler, Shape};
 pub use spirv_tools::{assemble, disassemble, validate};
 pub use vulkan::Vulkan;
+pub use wine::{Direct3d9, Direct3d11};
 
 /// Words as the little-endian bytes of a file.
 pub fn to_bytes(words: &[u32]) -> Vec<u8> {

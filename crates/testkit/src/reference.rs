@@ -81,7 +81,7 @@ impl Reference {
             Some(process) => process,
             none => {
                 let mut command = Command::new(&self.program);
-                command.arg("batch").stdin(Stdio::piped()).stdout(Stdio::piped());
+                command.arg("batch").env_remove("DISPLAY").stdin(Stdio::piped()).stdout(Stdio::piped());
                 none.insert(command.spawn().context("can't start the reference compilers")?)
             }
         };

@@ -57,6 +57,13 @@ impl Image {
         self.size.map(|length| length.unbounded_shr(level).max(1))
     }
 
+    pub(crate) fn holds(&self, region: Region) -> bool {
+        let [width, height, depth] = self.size;
+        region.x + region.width <= width
+            && region.y + region.height <= height
+            && region.z < depth * self.layers
+    }
+
     /// The texels of one layer of a level.
     pub fn level_texels(&self, level: u32) -> usize {
         self.level_size(level).iter().map(|&length| length as usize).product()
@@ -70,6 +77,15 @@ impl Resource {
             Shape::Structured { stride, .. } => stride as usize,
             _ => self.format.size() as usize,
         }
+    }
+
+    /// The level, layer and data of each part of an image that has any data.
+    pub(crate) fn subresources(&self) -> Vec<(u32, u32, Vec<u8>)> {
+        let (Shape::Image(image), [_, ..]) = (self.shape, &self.data[..]) else { return Vec::new() };
+        let mut bytes = self.data.iter().copied().chain(std::iter::repeat(0));
+        let parts = (0..image.levels).flat_map(|level| (0..image.layers).map(move |layer| (level, layer)));
+        let size = |level| image.level_texels(level) * self.element_size();
+        parts.map(|(level, layer)| (level, layer, bytes.by_ref().take(size(level)).collect())).collect()
     }
 
     /// The size of all the contents, in bytes.

@@ -42,7 +42,11 @@ type Route<'a> = &'a dyn Fn(&Job) -> Vec<String>;
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let all = arguments.corpus.jobs()?;
-    let bench = Bench { prismc: arguments.prismc.program()?, arguments, folder: crate::workspace().join("target/bench") };
+    let bench = Bench {
+        prismc: arguments.prismc.program()?,
+        arguments,
+        folder: crate::workspace().join("target/bench"),
+    };
     for (generation, title) in Generation::ALL {
         let jobs: Vec<Job> = all.iter().filter(|job| job.generation() == generation).cloned().collect();
         if !jobs.is_empty() {
@@ -57,11 +61,14 @@ impl Bench {
     fn generation(&self, jobs: &[Job]) -> Result<()> {
         let commands = jobs.iter().map(|job| job.microsoft_command(&[]));
         let times = self.arguments.corpus.ask_microsoft(commands, self.arguments.runs.div_ceil(2))?;
-        let times: Vec<f64> = times.into_iter().collect::<Option<_>>().context("Microsoft's compiler refused a job")?;
+        let times: Vec<f64> =
+            times.into_iter().collect::<Option<_>>().context("Microsoft's compiler refused a job")?;
         let timed: Vec<Timed> = jobs.iter().zip(times).collect();
         self.route("HLSL to SPIR-V", &timed, &Job::arguments)?;
         if jobs[0].generation() != Generation::Direct3d12 {
-            self.route("HLSL to bytecode", &timed, &|job| [job.arguments(), vec![format!("--to={}", job.bytecode())]].concat())?;
+            self.route("HLSL to bytecode", &timed, &|job| {
+                [job.arguments(), vec![format!("--to={}", job.bytecode())]].concat()
+            })?;
         }
         let theirs = self.arguments.corpus.microsoft_output(jobs)?;
         let translate = |job: &Job| vec![job.file(&theirs, "bin")];
@@ -85,14 +92,19 @@ impl Bench {
         let unshared = self.sharing_no_file(&jobs)?;
         let one_thread = self.beside_microsoft("all jobs", &jobs, route)?;
         let two_threads = self.build(&without_slowest_tenth(&jobs), route, 2)?;
-        println!("    -j 2 is {:.2} times as fast as -j 1", one_thread.wall.div_duration_f64(two_threads.wall));
+        println!(
+            "    -j 2 is {:.2} times as fast as -j 1",
+            one_thread.wall.div_duration_f64(two_threads.wall)
+        );
         self.beside_microsoft("jobs that share no file", &unshared, route)?;
         self.worst_job(&jobs, route)
     }
 
     /// The jobs that compile. Their depfiles are left in the folder.
     fn accepted<'a>(&self, title: &str, jobs: &[Timed<'a>], route: Route) -> Result<Vec<Timed<'a>>> {
-        let line = |&(job, _): &Timed| [self.line(job, route), vec![format!("--depfile={}", job.file(&self.folder, "d"))]].concat();
+        let line = |&(job, _): &Timed| {
+            [self.line(job, route), vec![format!("--depfile={}", job.file(&self.folder, "d"))]].concat()
+        };
         self.prismc.output(&["build", &write_list(&self.folder, jobs.iter().map(line))?])?;
         let compiles = |(job, _): &Timed| Path::new(&job.file(&self.folder, "out")).exists();
         let accepted: Vec<Timed> = jobs.iter().copied().filter(compiles).collect();
@@ -141,19 +153,24 @@ impl Bench {
         for (job, _) in jobs {
             let arguments = [vec!["compile".to_owned()], self.line(job, route)].concat();
             let time = milliseconds(self.prismc.time(&arguments, 2, || ())?.processor);
-            for (worst, amount) in [(&mut slowest, time), (&mut largest, self.prismc.megabytes(&arguments)?)] {
+            for (worst, amount) in [(&mut slowest, time), (&mut largest, self.prismc.megabytes(&arguments)?)]
+            {
                 if amount > worst.0 {
                     *worst = (amount, &job.name);
                 }
             }
         }
-        println!("    slowest: {:.1} ms, job {}\n    largest: {:.1} MB, job {}", slowest.0, slowest.1, largest.0, largest.1);
+        println!(
+            "    slowest: {:.1} ms, job {}\n    largest: {:.1} MB, job {}",
+            slowest.0, slowest.1, largest.0, largest.1
+        );
         Ok(())
     }
 
     /// vkd3d-compiler takes one job a process, so both are timed that way, on the jobs that both accept.
     fn beside_vkd3d(&self, vkd3d: &Program, jobs: &[Timed], inputs: &Path) -> Result<()> {
-        let time = |program: &Program, arguments: &[&str]| program.time(arguments, self.arguments.runs, || ());
+        let time =
+            |program: &Program, arguments: &[&str]| program.time(arguments, self.arguments.runs, || ());
         let starts = [time(&self.prismc, &["--version"])?, time(vkd3d, &["--version"])?];
         let (mut count, mut sums) = (0, [0.0; 2]);
         for (job, _) in jobs {
@@ -166,12 +183,17 @@ impl Bench {
             let theirs = time(vkd3d, &["-x", kind, "-o", "/dev/null", &input])?;
             if theirs.succeeded {
                 count += 1;
-                for (index, time) in [time(&self.prismc, &["compile", "-o", "/dev/null", &input])?, theirs].iter().enumerate() {
+                for (index, time) in
+                    [time(&self.prismc, &["compile", "-o", "/dev/null", &input])?, theirs].iter().enumerate()
+                {
                     sums[index] += milliseconds(time.processor) - milliseconds(starts[index].processor);
                 }
             }
         }
-        println!("    a process a job, less its start ({count} jobs): {:.1} ms beside vkd3d's {:.1} ms", sums[0], sums[1]);
+        println!(
+            "    a process a job, less its start ({count} jobs): {:.1} ms beside vkd3d's {:.1} ms",
+            sums[0], sums[1]
+        );
         Ok(())
     }
 

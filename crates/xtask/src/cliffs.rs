@@ -40,12 +40,14 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     for target in &arguments.to {
         println!("\n| To {target} | Size | ms | MB | Time grows | Memory grows |\n|---|--:|--:|--:|--:|--:|");
         for shape in GROWING.iter().filter(|shape| shape.name.contains(&arguments.filter)) {
-            let measure = |size| cost(&prismc, &format!("{} {size}", shape.name), &(shape.source)(size), target, 5);
+            let measure =
+                |size| cost(&prismc, &format!("{} {size}", shape.name), &(shape.source)(size), target, 5);
             let (small, large) = (measure(shape.largest / 10)?, measure(shape.largest)?);
             let (time, memory) = (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
             let is_steep = time > MOST_TIME_GROWTH || memory > MOST_MEMORY_GROWTH;
             let fault = large.refusal.or(is_steep.then(|| "a cliff".to_owned()));
-            let figures = format!("{:.1} | {:.0} | {time:.1} | {memory:.1}", large.milliseconds, large.megabytes);
+            let figures =
+                format!("{:.1} | {:.0} | {time:.1} | {memory:.1}", large.milliseconds, large.megabytes);
             holds &= row(&format!("{} | {} | {figures}", shape.name, shape.largest), fault);
         }
     }
@@ -54,8 +56,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
         let cost = cost(&prismc, "runaway", &(runaway.source)(), &arguments.to[0], 1)?;
         let refusal = cost.refusal.unwrap_or_default();
         let is_slow = cost.milliseconds > MOST_MILLISECONDS || cost.megabytes > MOST_MEGABYTES;
-        let fault = if refusal.contains("limit") { is_slow.then_some("too costly") } else { Some("no limit is named") };
-        let cells = format!("{} | {:.0} | {:.0} | {refusal}", runaway.name, cost.milliseconds, cost.megabytes);
+        let fault = if refusal.contains("limit") {
+            is_slow.then_some("too costly")
+        } else {
+            Some("no limit is named")
+        };
+        let cells =
+            format!("{} | {:.0} | {:.0} | {refusal}", runaway.name, cost.milliseconds, cost.megabytes);
         holds &= row(&cells, fault.map(String::from));
     }
     Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })

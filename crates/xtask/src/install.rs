@@ -22,6 +22,26 @@ pub(crate) const VULKAN: &[Need] = &[
     },
 ];
 
+pub(crate) const WINE: &[Need] = &[
+    Need { what: "Wine", packages: &["wine", "wine64"], is_present: || on_path("wine") },
+    Need {
+        what: "MinGW",
+        packages: &["gcc-mingw-w64-x86-64"],
+        is_present: || on_path("x86_64-w64-mingw32-gcc"),
+    },
+    Need {
+        what: "xvfb-run",
+        packages: &["xvfb", "xauth"],
+        is_present: || on_path("xvfb-run") && on_path("xauth"),
+    },
+    Need { what: "an OpenGL driver", packages: &["libgl1", "libgl1-mesa-dri"], is_present: has_opengl },
+];
+
+fn has_opengl() -> bool {
+    let folder = Path::new("/usr/lib/x86_64-linux-gnu");
+    env::var_os("DISPLAY").is_some() || folder.join("libGL.so.1").exists() && folder.join("dri").exists()
+}
+
 fn has_driver() -> bool {
     env::var_os("VK_ICD_FILENAMES").is_some() || Path::new("/usr/share/vulkan/icd.d").exists()
 }

@@ -48,13 +48,19 @@ impl Program {
     }
 
     /// The least of some runs, each of which comes after `prepare`.
-    pub(crate) fn time(&self, arguments: &[impl AsRef<OsStr>], runs: u32, prepare: impl Fn()) -> Result<Time> {
+    pub(crate) fn time(
+        &self,
+        arguments: &[impl AsRef<OsStr>],
+        runs: u32,
+        prepare: impl Fn(),
+    ) -> Result<Time> {
         let mut least = Time { wall: Duration::MAX, processor: Duration::MAX, succeeded: true };
         for _ in 0..runs {
             prepare();
             let start = Instant::now();
             let mut command = Command::new(&self.0);
-            let ended = command.args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+            let ended =
+                command.args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
             least.wall = least.wall.min(start.elapsed());
             least.processor = least.processor.min(ended.rusage.utime + ended.rusage.stime);
             least.succeeded &= ended.status.success();

@@ -1,12 +1,13 @@
 //! `cargo xtask suite`: runs the test files under a folder.
 
+use std::env;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use prismc_suite::{Job, KnownFailures, Models, Pool, Report, Settings, find};
+use prismc_suite::{Api, Job, KnownFailures, Models, Pool, Report, Settings, find};
 use rayon::prelude::*;
 
 use crate::install;
@@ -30,7 +31,10 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { path, filters, models, settings, jobs: threads } = arguments;
-    install::require(install::VULKAN)?;
+    install::require(if settings.api == Api::Vulkan { install::VULKAN } else { install::WINE })?;
+    if settings.api != Api::Vulkan && env::var_os("DISPLAY").is_none() {
+        return start_again_with_display();
+    }
     let models = if models.is_empty() { Models::value_variants() } else { &models };
     let mut jobs = Vec::new();
     for file in find(&path)? {
@@ -57,4 +61,11 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let report = report.into_inner()?;
     println!("{report}");
     Ok(if report.surprises == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn start_again_with_display() -> Result<ExitCode> {
+    let mut command = Command::new("xvfb-run");
+    let status =
+        command.arg("--auto-servernum").arg(env::current_exe()?).args(env::args_os().skip(1)).status()?;
+    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -9,12 +9,12 @@ use prismc_base::{Model, Profile, Stage};
 use prismc_testkit::{Device, Primitives, Topology, Unsupported, Work, disassemble};
 
 use self::state::State;
-use crate::Route;
 use crate::condition::Condition;
 use crate::job::Skip;
 use crate::script::{Body, Code, Command, Requirements, Script, Shader, Step, Test};
-use crate::toolchain::{Built, Files, Request, Toolchain, messages_of_refusal};
+use crate::toolchain::{Built, Files, Request, Toolchain, messages_of_refusal, warnings_of};
 use crate::worker::Session;
+use crate::{Api, Route};
 
 const PASS_THROUGH: &str = "float4 main(float4 position : POSITION) : SV_Position { return position; }";
 
@@ -164,7 +164,7 @@ impl<'a> Runner<'a> {
             return Ok(());
         }
         let output = result.map_err(|error| anyhow::anyhow!("the text was refused:\n{error}"))?;
-        self.last.messages = output.diagnostics.iter().map(|it| format!("{it}\n")).collect();
+        self.last.messages = warnings_of(&output);
         expect_lines(&output.code, &["pass".into(), "!fail".into()])
     }
 
@@ -200,6 +200,12 @@ impl<'a> Runner<'a> {
                 (stages_for(primitives), self.state.draw(device, primitives)?)
             }
         };
+        let api = session.job.settings.api;
+        ensure!(api != Api::D3d11 || model <= Model(5, 0), Unsupported("shader model 5.1".into()));
+        ensure!(
+            api == Api::Vulkan || !self.state.has_fixed_state(),
+            Skip("fixed state is set only on Vulkan".into())
+        );
         let mut shaders = Vec::new();
         for &stage in stages {
             let given = self.shaders.iter().find(|it| it.stage == stage && !self.is_refused(it, model));
@@ -210,6 +216,7 @@ impl<'a> Runner<'a> {
                 (None, _) => bail!("there is no {} shader", stage.name()),
             };
             let spirv_flags = self.state.spirv_flags(stage, &code);
+
             let request = Request { spirv_flags, ..self.request(stage, code, model) };
             let built =
                 session.toolchain.build(&request).with_context(|| format!("the {} shader", stage.name()))?;

@@ -72,6 +72,10 @@ impl State {
         }
     }
 
+    pub(super) fn has_fixed_state(&self) -> bool {
+        self.fixed.values().any(|flags| !flags.is_empty())
+    }
+
     /// What the compiler must be told of this state, for a shader that is about to run.
     pub(super) fn spirv_flags(&self, stage: Stage, code: &Code) -> Vec<String> {
         let mut flags: Vec<String> =

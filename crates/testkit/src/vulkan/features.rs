@@ -24,6 +24,7 @@ const EXTENSIONS: &[(&CStr, Option<Block>, &[&str])] = &[
     (DERIVATIVES, Some(Block::PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_NV), &["SPV_KHR_compute_shader_derivatives", "SPV_NV_compute_shader_derivatives"]),
     (c"VK_EXT_shader_atomic_float", Some(Block::PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT), &["SPV_EXT_shader_atomic_float_add"]),
     (c"VK_EXT_shader_stencil_export", None, &["SPV_EXT_shader_stencil_export"]),
+    (c"VK_EXT_shader_viewport_index_layer", None, &["SPV_EXT_shader_viewport_index_layer"]),
     (c"VK_EXT_conservative_rasterization", None, &["SPV_EXT_fragment_fully_covered"]),
     (c"VK_EXT_transform_feedback", Some(Block::PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT), &[]),
     (c"VK_KHR_fragment_shader_barycentric", Some(Block::PHYSICAL_DEVICE_FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR), &["SPV_KHR_fragment_shader_barycentric"]),

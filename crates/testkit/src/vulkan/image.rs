@@ -120,10 +120,7 @@ impl Texture {
 
     pub(super) fn read(&self, region: Region) -> Result<Vec<u8>> {
         let Region { x, y, z, width, height } = region;
-        let [whole_width, whole_height, depth] = self.image.size;
-        let is_inside =
-            x + width <= whole_width && y + height <= whole_height && z < depth * self.image.layers;
-        ensure!(is_inside, "the place lies outside the image");
+        ensure!(self.image.holds(region), "the place lies outside the image");
         if self.image.samples > 1 {
             return self.resolve()?.read(region);
         }

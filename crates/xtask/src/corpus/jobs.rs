@@ -51,8 +51,11 @@ pub(crate) struct Job {
 }
 
 impl Generation {
-    pub(crate) const ALL: [(Generation, &str); 3] =
-        [(Self::Direct3d9, "models 2 and 3"), (Self::Direct3d11, "models 4 and 5"), (Self::Direct3d12, "model 6")];
+    pub(crate) const ALL: [(Generation, &str); 3] = [
+        (Self::Direct3d9, "models 2 and 3"),
+        (Self::Direct3d11, "models 4 and 5"),
+        (Self::Direct3d12, "model 6"),
+    ];
 }
 
 impl Job {
@@ -72,7 +75,8 @@ impl Job {
 
     /// They suit prismc and Microsoft's compilers alike.
     pub(crate) fn arguments(&self) -> Vec<String> {
-        [&["-T".to_owned(), self.profile.clone()], &self.flags[..], std::slice::from_ref(&self.source)].concat()
+        [&["-T".to_owned(), self.profile.clone()], &self.flags[..], std::slice::from_ref(&self.source)]
+            .concat()
     }
 
     /// For the reference tool, with these flags added.
@@ -93,25 +97,32 @@ impl Job {
         let job: Value = serde_json::from_str(line).ok()?;
         let texts = |field: &str| job[field].as_array().into_iter().flatten().filter_map(Value::as_str);
         let checkout = checkouts.join(job["repo"].as_str()?.replace('/', "+"));
-        let (path, entry, profile) = (job["path"].as_str()?, job["entry"].as_str()?, job["profile"].as_str()?);
+        let (path, entry, profile) =
+            (job["path"].as_str()?, job["entry"].as_str()?, job["profile"].as_str()?);
         let mut flags = vec!["-E".to_owned(), entry.to_owned()];
         flags.extend(texts("defines").map(|define| format!("-D{define}")));
         flags.extend(texts("includes").map(|folder| format!("-I{}", checkout.join(folder).display())));
         for flag in texts("flags") {
             flags.extend(format!("-{flag}").split(' ').map(String::from));
         }
-        let (name, source) = (format!("{number} {path} {entry} {profile}"), checkout.join(path).display().to_string());
+        let (name, source) =
+            (format!("{number} {path} {entry} {profile}"), checkout.join(path).display().to_string());
         (profile.len() > 3).then(|| Job { number, name, profile: profile.to_owned(), source, flags })
     }
 }
 
 impl Corpus {
     pub(crate) fn jobs(&self) -> Result<Vec<Job>> {
-        let checkouts = self.checkouts.canonicalize().with_context(|| format!("can't find {}", self.checkouts.display()))?;
+        let checkouts = self
+            .checkouts
+            .canonicalize()
+            .with_context(|| format!("can't find {}", self.checkouts.display()))?;
         let mut jobs = Vec::new();
         for (number, line) in self.list()?.lines().enumerate() {
-            let job = Job::parse(number, line, &checkouts).with_context(|| format!("line {} is no job", number + 1))?;
-            if self.models.is_none_or(|models| models == job.generation()) && job.name.contains(&self.filter) {
+            let job = Job::parse(number, line, &checkouts)
+                .with_context(|| format!("line {} is no job", number + 1))?;
+            if self.models.is_none_or(|models| models == job.generation()) && job.name.contains(&self.filter)
+            {
                 ensure!(Path::new(&job.source).exists(), "can't find {}", job.source);
                 jobs.push(job);
             }
@@ -127,14 +138,22 @@ impl Corpus {
         let folder = crate::workspace().join(format!("target/corpus/microsoft-{:x}", hasher.finish()));
         fs::create_dir_all(&folder)?;
         let missing = jobs.iter().filter(|job| !Path::new(&job.file(&folder, "lst")).exists());
-        let command = |job: &Job| job.microsoft_command(&["-Fo", &job.file(&folder, "bin"), "-Fc", &job.file(&folder, "lst")]);
+        let command = |job: &Job| {
+            job.microsoft_command(&["-Fo", &job.file(&folder, "bin"), "-Fc", &job.file(&folder, "lst")])
+        };
         self.ask_microsoft(missing.map(command), 1)?;
         Ok(folder)
     }
 
     /// For each command that succeeds, the least time of its repeats, in milliseconds.
-    pub(crate) fn ask_microsoft(&self, commands: impl Iterator<Item = Vec<String>>, repeat: u32) -> Result<Vec<Option<f64>>> {
-        let lines: String = commands.map(|command| format!("{}\n", json!({ "command": command, "repeat": repeat }))).collect();
+    pub(crate) fn ask_microsoft(
+        &self,
+        commands: impl Iterator<Item = Vec<String>>,
+        repeat: u32,
+    ) -> Result<Vec<Option<f64>>> {
+        let lines: String = commands
+            .map(|command| format!("{}\n", json!({ "command": command, "repeat": repeat })))
+            .collect();
         if lines.is_empty() {
             return Ok(Vec::new());
         }

@@ -17,7 +17,11 @@ pub(super) fn first_difference(ours: &str, theirs: &str) -> Option<String> {
             (None, None) => return None,
             (ours, theirs) if ours == theirs => {}
             (ours, theirs) => {
-                return Some(format!("`{}` where FXC has `{}`", ours.unwrap_or_default(), theirs.unwrap_or_default()));
+                return Some(format!(
+                    "`{}` where FXC has `{}`",
+                    ours.unwrap_or_default(),
+                    theirs.unwrap_or_default()
+                ));
             }
         }
     }

@@ -71,12 +71,15 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
 impl Run {
     fn bytecode(&mut self, jobs: &[Job], folder: &Path) -> Result<()> {
         let (ours, theirs) = (folder.join("bytecode"), self.corpus.microsoft_output(jobs)?);
-        let to_bytecode = |job: &Job| [job.arguments(), vec!["--to".to_owned(), job.bytecode().to_owned()]].concat();
+        let to_bytecode =
+            |job: &Job| [job.arguments(), vec!["--to".to_owned(), job.bytecode().to_owned()]].concat();
         let compiled = self.build("HLSL to bytecode", jobs, &ours, to_bytecode, |_| Ok(()))?;
         let read_back = |job: &Job| vec![job.file(&ours, "bin")];
         self.make_spirv("our bytecode to valid SPIR-V", &compiled, &folder.join("read-back"), read_back)?;
 
-        let disassemble = |job: &Job| vec!["fxc-dis".to_owned(), "-Fo".to_owned(), job.file(&ours, "lst"), job.file(&ours, "bin")];
+        let disassemble = |job: &Job| {
+            vec!["fxc-dis".to_owned(), "-Fo".to_owned(), job.file(&ours, "lst"), job.file(&ours, "bin")]
+        };
         let answers = self.corpus.ask_microsoft(compiled.iter().map(disassemble), 1)?;
         let results = answers.into_iter().map(|answer| answer.map(drop).context("it doesn't")).collect();
         let listed = self.tally("Microsoft's disassembler reads ours", &compiled, results);
@@ -97,7 +100,10 @@ impl Run {
                 Some(difference) => println!("{}: the listing has {difference}", job.name),
                 None => alike += 1,
             }
-            ratios.push((f64::from(listing::slots(&ours).max(1)) / f64::from(listing::slots(&theirs).max(1)), &job.name));
+            ratios.push((
+                f64::from(listing::slots(&ours).max(1)) / f64::from(listing::slots(&theirs).max(1)),
+                &job.name,
+            ));
         }
         ratios.sort_by(|one, other| other.0.total_cmp(&one.0));
         let mean = (ratios.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
@@ -115,7 +121,8 @@ impl Run {
         };
         let jobs: Vec<Job> = jobs.iter().map(retargeted).collect();
         let answers = self.corpus.ask_microsoft(jobs.iter().map(|job| job.microsoft_command(&[])), 1)?;
-        let fitting: Vec<Job> = jobs.into_iter().zip(answers).filter_map(|(job, answer)| answer.map(|_| job)).collect();
+        let fitting: Vec<Job> =
+            jobs.into_iter().zip(answers).filter_map(|(job, answer)| answer.map(|_| job)).collect();
         let arguments = |job: &Job| [job.arguments(), vec!["--to=d3dbc".to_owned()]].concat();
         self.build("fit model 2, of those that FXC fits", &fitting, folder, arguments, |_| Ok(())).map(drop)
     }
@@ -123,7 +130,9 @@ impl Run {
     fn microsoft(&mut self, jobs: &[Job], folder: &Path) -> Result<()> {
         let theirs = self.corpus.microsoft_output(jobs)?;
         let folder = folder.join("microsoft");
-        self.make_spirv("Microsoft's bytecode to valid SPIR-V", jobs, &folder, |job| vec![job.file(&theirs, "bin")])?;
+        self.make_spirv("Microsoft's bytecode to valid SPIR-V", jobs, &folder, |job| {
+            vec![job.file(&theirs, "bin")]
+        })?;
         if jobs[0].generation() != Generation::Direct3d12 {
             let results = jobs.iter().map(|job| self.round_trip(job, &theirs, &folder)).collect();
             self.tally("survive exact disassembly and assembly", jobs, results);
@@ -132,14 +141,21 @@ impl Run {
     }
 
     fn round_trip(&self, job: &Job, theirs: &Path, folder: &Path) -> Result<()> {
-        let (original, text, again) = (job.file(theirs, "bin"), job.file(folder, "asm"), job.file(folder, "again"));
+        let (original, text, again) =
+            (job.file(theirs, "bin"), job.file(folder, "asm"), job.file(folder, "again"));
         self.attempt(&["disassemble", "--exact", &original, "-o", &text])?;
         self.attempt(&["assemble", &text, "-o", &again])?;
         ensure!(fs::read(original)? == fs::read(again)?, "the bytes differ");
         Ok(())
     }
 
-    fn make_spirv(&mut self, title: &str, jobs: &[Job], folder: &Path, arguments: impl Fn(&Job) -> Vec<String>) -> Result<()> {
+    fn make_spirv(
+        &mut self,
+        title: &str,
+        jobs: &[Job],
+        folder: &Path,
+        arguments: impl Fn(&Job) -> Vec<String>,
+    ) -> Result<()> {
         self.build(title, jobs, folder, arguments, prismc_testkit::validate).map(drop)
     }
 
@@ -158,7 +174,9 @@ impl Run {
             let path = job.file(folder, "bin");
             // Alone, a job tells why it failed, even if it took the whole build with it.
             if !Path::new(&path).exists() {
-                self.attempt(&[vec!["compile".to_owned(), "--message-format=short".to_owned()], line(job)].concat())?;
+                self.attempt(
+                    &[vec!["compile".to_owned(), "--message-format=short".to_owned()], line(job)].concat(),
+                )?;
             }
             accept(&fs::read(path)?)
         };
@@ -180,7 +198,11 @@ impl Run {
         for (job, result) in jobs.iter().zip(results) {
             match result {
                 Ok(()) => passed.push(job.clone()),
-                Err(error) => println!("{}: {title}: {}", job.name, error.to_string().lines().next().unwrap_or_default()),
+                Err(error) => println!(
+                    "{}: {title}: {}",
+                    job.name,
+                    error.to_string().lines().next().unwrap_or_default()
+                ),
             }
         }
         self.summary.push(format!("  {title}: {} of {}", passed.len(), jobs.len()));
