@@ -4,6 +4,7 @@
 //! reads the flags that are compiler options, and this module the ones that concern files and the
 //! process.
 
+use std::fmt::Display;
 use std::num::NonZero;
 
 use prismc::{Flag, Options};
@@ -21,6 +22,7 @@ pub(crate) struct Arguments {
     pub(crate) depfile: Option<String>,
     pub(crate) message_format: Option<MessageFormat>,
     pub(crate) threads: Option<NonZero<usize>>,
+    pub(crate) is_exact: bool,
     pub(crate) options: Options,
 }
 
@@ -79,6 +81,27 @@ pub(crate) const THREADS: CommandFlag = CommandFlag {
     apply: |arguments, value| value.parse().ok().map(|threads| arguments.threads = Some(threads)),
 };
 
+pub(crate) const EXACT: CommandFlag = CommandFlag {
+    name: "--exact",
+    value: None,
+    help: "Print a form that assembles to the same bytes",
+    apply: |arguments, _| {
+        arguments.is_exact = true;
+        Some(())
+    },
+};
+
+/// The one word that is no flag.
+pub(crate) fn only<'a, T: Display>(what: &str, words: &'a [T]) -> Result<&'a T, Failure> {
+    match words {
+        [word] => Ok(word),
+        [] => Err(Failure::usage(format!("no {what} was given"))),
+        [first, second, ..] => {
+            Err(Failure::usage(format!("expected one {what}, but found `{first}` and `{second}`")))
+        }
+    }
+}
+
 fn path(value: &str) -> Option<String> {
     (!value.is_empty()).then(|| portable(value))
 }
@@ -104,14 +127,7 @@ impl Syntax {
                 return Err(Failure::unknown("flag", word, self.flag_names()));
             }
         }
-        match inputs[..] {
-            [input] => Ok(Arguments { input: portable(input), ..arguments }),
-            [] => Err(Failure::usage(format!("no {} was given", self.input))),
-            [first, second, ..] => Err(Failure::usage(format!(
-                "expected one {}, but found `{first}` and `{second}`",
-                self.input
-            ))),
-        }
+        Ok(Arguments { input: portable(only(self.input, &inputs)?), ..arguments })
     }
 
     pub(crate) fn compiler_flags(&self) -> &'static [Flag] {

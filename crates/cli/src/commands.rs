@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use prismc::Compiler;
 
-use crate::arguments::{Arguments, DEPFILE, INCLUDE, MESSAGE_FORMAT, OUTPUT, Syntax, THREADS};
+use crate::arguments::{Arguments, DEPFILE, EXACT, INCLUDE, MESSAGE_FORMAT, OUTPUT, Syntax, THREADS};
 use crate::failure::Failure;
 use crate::files::Files;
 use crate::includes::Search;
@@ -51,6 +51,22 @@ pub(crate) const COMMANDS: &[Command] = &[
         syntax: Syntax { input: "list", flags: &[THREADS, MESSAGE_FORMAT], compiles: false },
         run: build::run,
     },
+    Command {
+        name: "disassemble",
+        usage: "FILE [--exact] [-o OUTPUT]",
+        summary: "Print Direct3D bytecode as Microsoft's listing",
+        details: include_str!("help/disassemble.txt"),
+        syntax: Syntax { input: "input file", flags: &[OUTPUT, EXACT, MESSAGE_FORMAT], compiles: false },
+        run: |arguments, reporter| print_by_default(Task::Disassemble, arguments, reporter),
+    },
+    Command {
+        name: "assemble",
+        usage: "FILE -o OUTPUT",
+        summary: "Turn a listing into Direct3D bytecode",
+        details: include_str!("help/assemble.txt"),
+        syntax: Syntax { input: "input file", flags: &[OUTPUT, MESSAGE_FORMAT], compiles: false },
+        run: assemble,
+    },
 ];
 
 pub(crate) fn run(words: &[String], reporter: &mut Reporter) -> Result<(), Failure> {
@@ -87,6 +103,14 @@ fn compile(arguments: Arguments, reporter: &Reporter) -> Result<(), Failure> {
         reporter.line("The shader compiles. Name a file with `-o` to keep the result.");
     }
     Ok(())
+}
+
+fn assemble(arguments: Arguments, reporter: &Reporter) -> Result<(), Failure> {
+    arguments
+        .output
+        .as_ref()
+        .ok_or_else(|| Failure::usage("`assemble` needs an output file, named with `-o`"))?;
+    run_alone(Task::Assemble, &arguments, reporter)
 }
 
 fn print_by_default(task: Task, mut arguments: Arguments, reporter: &Reporter) -> Result<(), Failure> {

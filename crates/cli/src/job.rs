@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use prismc::{Compiler, Format, Output};
+use prismc::{Compiler, Format, Listing, Output};
 
 use crate::arguments::Arguments;
 use crate::failure::Failure;
@@ -14,6 +14,8 @@ use crate::{depfile, output};
 pub(crate) enum Task {
     Compile,
     Preprocess,
+    Disassemble,
+    Assemble,
 }
 
 /// Reads the input and does the task. Warnings and any dump are printed on the way.
@@ -29,6 +31,11 @@ pub(crate) fn produce(
     let result = match task {
         Task::Compile => compiler.compile(&source, options, search).map(parts),
         Task::Preprocess => compiler.preprocess(&source, options, search).map(parts),
+        Task::Disassemble => {
+            let listing = if arguments.is_exact { Listing::Exact } else { Listing::Microsoft };
+            return Ok(prismc::disassemble(&source, listing)?.into());
+        }
+        Task::Assemble => return Ok(prismc::assemble(&source)?),
     };
     print_dump(result.as_ref().map_or_else(|error| &error.dump, |(_, _, dump)| dump), arguments);
     let (code, warnings, _) = result?;

@@ -8,7 +8,7 @@ use crate::diagnostic::resolve::resolve;
 use crate::hlsl::{FrontEnd, Purpose};
 use crate::outcome::conclude;
 use crate::source::Content;
-use crate::{Diagnostic, Error, Includes, Options, Output, Source};
+use crate::{Error, Includes, Options, Output, Source};
 
 /// Compiles shaders, one at a time.
 ///
@@ -33,7 +33,10 @@ impl Compiler {
         includes: &mut dyn Includes,
     ) -> Result<Output, Error> {
         if let Content::Binary(format, bytes) = &source.content {
-            return Err(unsupported(source, format!("{} bytes of {format} are not supported", bytes.len())));
+            return Err(Error::unsupported(
+                source,
+                format!("{} bytes of {format} are not supported", bytes.len()),
+            ));
         }
         let file = source.to_file().expect("it is text");
         let mut reports = Diagnostics::default();
@@ -50,7 +53,7 @@ impl Compiler {
         includes: &mut dyn Includes,
     ) -> Result<Output<String>, Error> {
         let Some(file) = source.to_file() else {
-            return Err(unsupported(source, format!("{} can't be preprocessed", source.format())));
+            return Err(Error::unsupported(source, format!("{} can't be preprocessed", source.format())));
         };
         let mut reports = Diagnostics::default();
         let tokens = self.front_end.preprocess(&file, options, Purpose::Printing, includes, &mut reports);
@@ -63,9 +66,4 @@ impl fmt::Debug for Compiler {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Compiler").finish_non_exhaustive()
     }
-}
-
-fn unsupported(source: &Source, message: String) -> Error {
-    Diagnostic::without_places(*prismc_base::Diagnostic::unsupported(Span::NONE, message), Some(source))
-        .into()
 }

@@ -5,22 +5,30 @@
 #![warn(missing_docs)]
 
 mod compiler;
+#[cfg(feature = "d3d")]
+mod container;
 mod diagnostic;
 mod flags;
 mod format;
 #[cfg(feature = "hlsl")]
 mod hlsl;
 mod include;
+#[cfg(feature = "d3d")]
+mod listing;
 mod options;
 mod outcome;
 mod profile;
 mod source;
 
 pub use compiler::Compiler;
+#[cfg(feature = "d3d")]
+pub use container::Container;
 pub use diagnostic::{Cause, Diagnostic, Location, Severity, Style};
 pub use flags::Flag;
 pub use format::Format;
 pub use include::{Include, Includes, NoIncludes};
+#[cfg(feature = "d3d")]
+pub use listing::{Listing, assemble, disassemble};
 pub use options::{
     BindingShift, Dump, Language, MatrixOrder, Options, RegisterClass, Strictness, VulkanOptions,
     VulkanVersion,

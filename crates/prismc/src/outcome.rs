@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{Cause, Diagnostic, Options, Severity};
+use prismc_base::Span;
+
+use crate::{Cause, Diagnostic, Options, Severity, Source};
 
 /// The result of work that succeeded.
 #[derive(Clone, Debug)]
@@ -44,6 +46,11 @@ pub(crate) fn conclude<T>(
 }
 
 impl Error {
+    pub(crate) fn unsupported(source: &Source, message: String) -> Self {
+        Diagnostic::without_places(*prismc_base::Diagnostic::unsupported(Span::NONE, message), Some(source))
+            .into()
+    }
+
     /// The cause of the first error.
     pub fn cause(&self) -> Cause {
         let first = self.diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Diagnostic, Error};
+use crate::{Diagnostic, Error, Format};
 
 /// A shader stage and a shader model, parsed from a name such as `ps_5_0`.
 ///
@@ -15,6 +15,17 @@ use crate::{Diagnostic, Error};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Profile(pub(crate) prismc_base::Profile);
+
+impl Profile {
+    /// The bytecode that Direct3D takes for it.
+    pub fn bytecode(self) -> Format {
+        match self.0.model.0 {
+            ..4 => Format::D3dbc,
+            4 | 5 => Format::Dxbc,
+            _ => Format::Dxil,
+        }
+    }
+}
 
 impl FromStr for Profile {
     type Err = Error;

@@ -66,6 +66,15 @@ impl Source {
         }
     }
 
+    /// For a message about the wrong kind of input. Text needn't be HLSL.
+    pub(crate) fn description(&self) -> String {
+        if self.format() == Format::Hlsl {
+            "no compiled shader".to_owned()
+        } else {
+            self.format().to_string()
+        }
+    }
+
     #[cfg(feature = "hlsl")]
     pub(crate) fn to_file(&self) -> Option<SourceFile> {
         let Content::Text { text, identity } = self.content.clone() else { return None };

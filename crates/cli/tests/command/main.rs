@@ -2,5 +2,6 @@
 
 mod folder;
 mod includes;
+mod listings;
 mod outputs;
 mod usage;

@@ -11,6 +11,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use prismc_base::Position;
+
 use crate::Source;
 
 /// An error or a warning. It displays in [`Style::Full`].
@@ -67,6 +69,8 @@ pub enum Style {
     Colored,
     /// One line: `file:line:column: error: message`.
     Short,
+    /// One line as FXC has it, which Visual Studio reads: `file(line,column): error X3004: message`.
+    Fxc,
 }
 
 /// Where a diagnostic points, after `#line` has had its say.
@@ -153,6 +157,22 @@ impl Diagnostic {
             notes: report.notes,
             help: report.help,
         }
+    }
+
+    /// A report about one text, whose first byte is at `start`.
+    pub(crate) fn in_text(
+        report: prismc_base::Diagnostic,
+        input: &Source,
+        text: &Arc<str>,
+        start: Position,
+    ) -> Self {
+        let offset =
+            |position: Position| Some(text.floor_char_boundary(position.0.checked_sub(start.0)? as usize));
+        let place = offset(report.span.start).zip(offset(report.span.end)).map(|(start, end)| {
+            let line = memchr::memchr_iter(b'\n', &text.as_bytes()[..start]).count() as u32 + 1;
+            Place { text: text.clone(), range: start..end.max(start), file: input.name().to_owned(), line }
+        });
+        Self { place, ..Self::without_places(report, Some(input)) }
     }
 
     pub(crate) fn make_error(&mut self, because: &str) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::{Cause, Diagnostic, Place, Severity, Style};
+use super::{Cause, Diagnostic, Location, Place, Severity, Style};
 
 /// A span of more lines than this is shown by its first line alone.
 const LINES_SHOWN: usize = 4;
@@ -14,6 +14,7 @@ pub(super) fn render(diagnostic: &Diagnostic, style: Style) -> String {
         Style::Full => Renderer::plain().render(&[group(diagnostic)]),
         Style::Colored => Renderer::styled().render(&[group(diagnostic)]),
         Style::Short => short(diagnostic),
+        Style::Fxc => fxc(diagnostic),
     }
 }
 
@@ -25,6 +26,19 @@ fn short(diagnostic: &Diagnostic) -> String {
     };
     let code = diagnostic.code.map(|code| format!(" [X{code}]")).unwrap_or_default();
     format!("{place}{}: {}{code}", diagnostic.severity, diagnostic.message).replace(char::is_control, " ")
+}
+
+fn fxc(diagnostic: &Diagnostic) -> String {
+    let place = match (diagnostic.location(), &diagnostic.input) {
+        (Some(Location { file, line, column }), _) => format!("{file}({line},{column}): "),
+        (None, Some(input)) => format!("{input}: "),
+        (None, None) => String::new(),
+    };
+    let code = match diagnostic.severity {
+        Severity::Note => String::new(),
+        _ => format!(" X{:04}", diagnostic.code.unwrap_or(0)),
+    };
+    format!("{place}{}{code}: {}", diagnostic.severity, diagnostic.message).replace(char::is_control, " ")
 }
 
 fn group(diagnostic: &Diagnostic) -> Group<'_> {
