@@ -1,6 +1,7 @@
 //! The HLSL front end.
 
 mod dialect;
+mod intrinsics;
 mod list;
 pub mod tree;
 
