@@ -11,6 +11,7 @@ use prismc::{Flag, Options};
 
 use crate::failure::Failure;
 use crate::files::portable;
+use crate::help::Row;
 use crate::report::MessageFormat;
 
 /// What a command line says. Each command takes only some of the flags.
@@ -37,9 +38,9 @@ pub(crate) struct Syntax {
 
 /// A flag with one value or none.
 pub(crate) struct CommandFlag {
-    pub(crate) name: &'static str,
-    pub(crate) value: Option<&'static str>,
-    pub(crate) help: &'static str,
+    name: &'static str,
+    value: Option<&'static str>,
+    help: &'static str,
     /// Gives nothing for a value that doesn't fit.
     apply: fn(&mut Arguments, &str) -> Option<()>,
 }
@@ -67,8 +68,8 @@ pub(crate) const DEPFILE: CommandFlag = CommandFlag {
 
 pub(crate) const MESSAGE_FORMAT: CommandFlag = CommandFlag {
     name: "--message-format",
-    value: Some("full|short"),
-    help: "Show the source with each message, or give one line [default: full]",
+    value: Some("full|short|fxc"),
+    help: "Show the source with each message, or give one line as GCC or FXC does [default: full]",
     apply: |arguments, value| {
         MessageFormat::named(value).map(|format| arguments.message_format = Some(format))
     },
@@ -124,18 +125,21 @@ impl Syntax {
                 words = rest;
                 flag.take_value(joined, &mut words, &mut arguments)?;
             } else if !(self.compiles && arguments.options.take_flag(&mut words)?) {
-                return Err(Failure::unknown("flag", word, self.flag_names()));
+                return Err(Failure::unknown("flag", word, self.rows().iter().map(|row| row.name.as_str())));
             }
         }
         Ok(Arguments { input: portable(only(self.input, &inputs)?), ..arguments })
     }
 
-    pub(crate) fn compiler_flags(&self) -> &'static [Flag] {
-        if self.compiles { Flag::all() } else { &[] }
-    }
-
-    fn flag_names(&self) -> impl Iterator<Item = &'static str> {
-        self.flags.iter().map(|flag| flag.name).chain(self.compiler_flags().iter().map(|flag| flag.name))
+    pub(crate) fn rows(&self) -> Vec<Row> {
+        let row = |name: &str, values: &[&'static str], help: &str| Row {
+            name: name.into(),
+            values: values.into(),
+            help: help.into(),
+        };
+        let own = self.flags.iter().map(|flag| row(flag.name, flag.value.as_slice(), flag.help));
+        let library = Flag::all().iter().filter(|_| self.compiles);
+        own.chain(library.map(|flag| row(flag.name, flag.values, flag.help))).collect()
     }
 }
 

@@ -5,13 +5,15 @@ use std::io::IsTerminal;
 use prismc::Compiler;
 
 use crate::arguments::{Arguments, DEPFILE, EXACT, INCLUDE, MESSAGE_FORMAT, OUTPUT, Syntax, THREADS};
+use crate::build;
 use crate::failure::Failure;
 use crate::files::Files;
+use crate::help::{self, Row, completions};
 use crate::includes::Search;
 use crate::job::{self, Task};
+use crate::microsoft::{self, DXC, FXC, Tool};
 use crate::output::{self, STANDARD_STREAM};
 use crate::report::Reporter;
-use crate::{build, help};
 
 pub(crate) struct Command {
     pub(crate) name: &'static str,
@@ -19,9 +21,25 @@ pub(crate) struct Command {
     pub(crate) summary: &'static str,
     /// Indented examples, and what else its help says.
     pub(crate) details: &'static str,
-    pub(crate) syntax: Syntax,
-    run: fn(Arguments, &Reporter) -> Result<(), Failure>,
+    line: Line,
 }
+
+/// How the words after a command's name are read, and what is done with them.
+enum Line {
+    Own(Syntax, fn(Arguments, &Reporter) -> Result<(), Failure>),
+    Microsoft(Tool),
+}
+
+impl Command {
+    pub(crate) fn rows(&self) -> Vec<Row> {
+        match &self.line {
+            Line::Own(syntax, _) => syntax.rows(),
+            Line::Microsoft(tool) => tool.rows(),
+        }
+    }
+}
+
+const VERSION: &str = concat!("prismc ", env!("CARGO_PKG_VERSION"), "\n");
 
 pub(crate) const COMPILE_SYNTAX: Syntax =
     Syntax { input: "input file", flags: &[OUTPUT, INCLUDE, DEPFILE, MESSAGE_FORMAT], compiles: true };
@@ -32,59 +50,89 @@ pub(crate) const COMMANDS: &[Command] = &[
         usage: "INPUT [-T PROFILE] [-E ENTRY] [-D N[=V]] [-I DIR] [--to FORMAT] [-o OUTPUT]",
         summary: "Compile one shader",
         details: include_str!("help/compile.txt"),
-        syntax: COMPILE_SYNTAX,
-        run: compile,
+        line: Line::Own(COMPILE_SYNTAX, compile),
     },
     Command {
         name: "preprocess",
         usage: "INPUT [-D N[=V]] [-I DIR] [-o OUTPUT]",
         summary: "Print a source file with its includes and macros expanded",
         details: include_str!("help/preprocess.txt"),
-        syntax: COMPILE_SYNTAX,
-        run: |arguments, reporter| print_by_default(Task::Preprocess, arguments, reporter),
+        line: Line::Own(COMPILE_SYNTAX, |arguments, reporter| {
+            print_by_default(Task::Preprocess, arguments, reporter)
+        }),
     },
     Command {
         name: "build",
         usage: "LIST [-j N]",
         summary: "Compile a list of jobs in parallel, skipping those that are up to date",
         details: include_str!("help/build.txt"),
-        syntax: Syntax { input: "list", flags: &[THREADS, MESSAGE_FORMAT], compiles: false },
-        run: build::run,
+        line: Line::Own(
+            Syntax { input: "list", flags: &[THREADS, MESSAGE_FORMAT], compiles: false },
+            build::run,
+        ),
     },
     Command {
         name: "disassemble",
         usage: "FILE [--exact] [-o OUTPUT]",
         summary: "Print Direct3D bytecode as Microsoft's listing",
         details: include_str!("help/disassemble.txt"),
-        syntax: Syntax { input: "input file", flags: &[OUTPUT, EXACT, MESSAGE_FORMAT], compiles: false },
-        run: |arguments, reporter| print_by_default(Task::Disassemble, arguments, reporter),
+        line: Line::Own(
+            Syntax { input: "input file", flags: &[OUTPUT, EXACT, MESSAGE_FORMAT], compiles: false },
+            |arguments, reporter| print_by_default(Task::Disassemble, arguments, reporter),
+        ),
     },
     Command {
         name: "assemble",
         usage: "FILE -o OUTPUT",
         summary: "Turn a listing into Direct3D bytecode",
         details: include_str!("help/assemble.txt"),
-        syntax: Syntax { input: "input file", flags: &[OUTPUT, MESSAGE_FORMAT], compiles: false },
-        run: assemble,
+        line: Line::Own(
+            Syntax { input: "input file", flags: &[OUTPUT, MESSAGE_FORMAT], compiles: false },
+            assemble,
+        ),
+    },
+    Command {
+        name: "fxc",
+        usage: "SWITCHES FILE",
+        summary: "Take a command line of FXC",
+        details: include_str!("help/fxc.txt"),
+        line: Line::Microsoft(FXC),
+    },
+    Command {
+        name: "dxc",
+        usage: "-spirv SWITCHES FILE",
+        summary: "Take a command line of DXC that writes SPIR-V",
+        details: include_str!("help/dxc.txt"),
+        line: Line::Microsoft(DXC),
+    },
+    Command {
+        name: "completions",
+        usage: "SHELL",
+        summary: "Print a script that completes this command in a shell",
+        details: include_str!("help/completions.txt"),
+        line: Line::Own(Syntax { input: "shell", flags: &[], compiles: false }, |arguments, _| {
+            print(&completions::script(&arguments.input)?)
+        }),
     },
 ];
 
 pub(crate) fn run(words: &[String], reporter: &mut Reporter) -> Result<(), Failure> {
-    let is_help = |word: &str| matches!(word, "-h" | "--help");
+    let is_help = |word: &str| matches!(word, "-h" | "--help" | "-help" | "/help" | "-?" | "/?");
     match words {
         [] => Err(Failure::usage(format!("no command was given\n\n{}", help::overview().trim_end()))),
         [word] if word == "help" || is_help(word) => print(&help::overview()),
-        [word] if word == "--version" || word == "-V" => {
-            print(concat!("prismc ", env!("CARGO_PKG_VERSION"), "\n"))
-        }
+        [word] if word == "--version" || word == "-V" => print(VERSION),
+        [_, word] if word == "--version" => print(VERSION),
         [word, name] if word == "help" || is_help(word) => print(&help::of(named(name)?)),
         [name, words @ ..] if words.iter().any(|word| is_help(word)) => print(&help::of(named(name)?)),
-        [name, words @ ..] => {
-            let command = named(name)?;
-            let arguments = command.syntax.parse(words)?;
-            reporter.choose(arguments.message_format);
-            (command.run)(arguments, reporter)
-        }
+        [name, words @ ..] => match &named(name)?.line {
+            Line::Own(syntax, run) => {
+                let arguments = syntax.parse(words)?;
+                reporter.choose(arguments.message_format);
+                run(arguments, reporter)
+            }
+            Line::Microsoft(tool) => microsoft::run(tool, words, reporter),
+        },
     }
 }
 

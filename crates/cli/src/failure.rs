@@ -23,7 +23,7 @@ impl Failure {
 
     /// For a flag or a command that doesn't exist, with the nearest one that does.
     pub(crate) fn unknown<'a>(kind: &str, word: &str, known: impl Iterator<Item = &'a str>) -> Self {
-        let bare = |name: &str| name.trim_start_matches('-').to_lowercase();
+        let bare = |name: &str| name.trim_start_matches(['-', '/']).to_lowercase();
         let typed = bare(word.split('=').next().unwrap_or(word));
         let nearest = known.map(|name| (strsim::osa_distance(&typed, &bare(name)), name)).min();
         let help = match nearest {

@@ -9,9 +9,12 @@ mod files;
 mod help;
 mod includes;
 mod job;
+mod microsoft;
 mod output;
 mod report;
 
+use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use failure::Failure;
@@ -28,7 +31,12 @@ fn main() -> ExitCode {
     }
 }
 
+/// Under the name of one of Microsoft's tools, that name is the first word.
 fn words() -> Result<Vec<String>, Failure> {
+    let mut words = std::env::args_os();
+    let program = PathBuf::from(words.next().unwrap_or_default());
+    let name =
+        program.file_stem().map(OsStr::to_ascii_lowercase).filter(|name| name == "fxc" || name == "dxc");
     let not_text = |word| Failure::usage(format!("the argument {word:?} is not UTF-8"));
-    std::env::args_os().skip(1).map(|word| word.into_string().map_err(not_text)).collect()
+    name.into_iter().chain(words).map(|word| word.into_string().map_err(not_text)).collect()
 }

@@ -15,6 +15,7 @@ use crate::failure::Failure;
 pub(crate) enum MessageFormat {
     Full,
     Short,
+    Fxc,
 }
 
 impl MessageFormat {
@@ -22,7 +23,18 @@ impl MessageFormat {
         match name {
             "full" => Some(Self::Full),
             "short" => Some(Self::Short),
+            "fxc" => Some(Self::Fxc),
             _ => None,
+        }
+    }
+
+    /// With the line breaks that end it.
+    pub(crate) fn render(self, diagnostic: &Diagnostic, colored: bool) -> String {
+        match self {
+            Self::Full if colored => diagnostic.render(Style::Colored) + "\n\n",
+            Self::Full => diagnostic.render(Style::Full) + "\n\n",
+            Self::Short => diagnostic.render(Style::Short) + "\n",
+            Self::Fxc => diagnostic.render(Style::Fxc) + "\n",
         }
     }
 }
@@ -48,15 +60,9 @@ impl Reporter {
         let mut text = String::new();
         for diagnostic in diagnostics {
             let short = diagnostic.render(Style::Short);
-            if !self.shown.lock().expect("nothing panics while it holds the lock").insert(short.clone()) {
-                continue;
+            if self.shown.lock().expect("nothing panics while it holds the lock").insert(short) {
+                text += &format.unwrap_or(self.format).render(diagnostic, colored());
             }
-            text += &match format.unwrap_or(self.format) {
-                MessageFormat::Short => short + "\n",
-                MessageFormat::Full => {
-                    diagnostic.render(if colored() { Style::Colored } else { Style::Full }) + "\n\n"
-                }
-            };
         }
         self.print(&text);
     }
@@ -78,8 +84,10 @@ impl Reporter {
             anstyle::Style::new()
         };
         let place = place.map(|place| format!("{place}: ")).unwrap_or_default();
-        let help = help.filter(|_| is_full).map(|help| format!("  = help: {help}\n")).unwrap_or_default();
-        self.print(&format!("{place}{red}error{red:#}: {message}\n{help}"));
+        let help = help
+            .map(|help| format!("{}{help}", if is_full { "\n  = help: " } else { "; " }))
+            .unwrap_or_default();
+        self.print(&format!("{place}{red}error{red:#}: {message}{help}\n"));
     }
 
     pub(crate) fn line(&self, line: &str) {

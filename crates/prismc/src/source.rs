@@ -66,6 +66,14 @@ impl Source {
         }
     }
 
+    /// A compiled shader as it was given, or text as UTF-8.
+    pub fn bytes(&self) -> &[u8] {
+        match &self.content {
+            Content::Text { text, .. } => text.as_bytes(),
+            Content::Binary(_, bytes) => bytes,
+        }
+    }
+
     /// For a message about the wrong kind of input. Text needn't be HLSL.
     pub(crate) fn description(&self) -> String {
         if self.format() == Format::Hlsl {

@@ -1,9 +1,19 @@
 //! `--help`, made from the tables of commands and flags.
 
+pub(crate) mod completions;
+
 use crate::commands::{COMMANDS, Command};
 
 /// Where the second column starts. A longer first column gets a line to itself.
 const COLUMN: usize = 26;
+
+/// A flag, as help and completion show it.
+pub(crate) struct Row {
+    pub(crate) name: String,
+    /// Placeholders. One that holds `|` lists all the choices.
+    pub(crate) values: Vec<&'static str>,
+    pub(crate) help: String,
+}
 
 pub(crate) fn overview() -> String {
     let commands: String = COMMANDS.iter().map(|command| row(command.name, command.summary)).collect();
@@ -18,15 +28,12 @@ pub(crate) fn overview() -> String {
 }
 
 pub(crate) fn of(command: &Command) -> String {
-    let Command { name, usage, summary, details, syntax, .. } = command;
-    let own = syntax.flags.iter().map(|flag| flag_row(flag.name, flag.value.as_slice(), flag.help));
-    let compiler = syntax.compiler_flags().iter().map(|flag| flag_row(flag.name, flag.values, flag.help));
-    let flags: String = own.chain(compiler).collect();
-    format!("{summary}.\n\nUsage: prismc {name} {usage}\n\n{details}\nFlags:\n{flags}")
-}
-
-fn flag_row(name: &str, values: &[&str], help: &str) -> String {
-    row(&[&[name], values].concat().join(" "), help)
+    let Command { name, usage, summary, details, .. } = command;
+    let flag =
+        |Row { name, values, help }: &Row| row(&[&[name.as_str()], &values[..]].concat().join(" "), help);
+    let flags: String = command.rows().iter().map(flag).collect();
+    let title = if flags.is_empty() { "" } else { "\nFlags:\n" };
+    format!("{summary}.\n\nUsage: prismc {name} {usage}\n\n{details}{title}{flags}")
 }
 
 fn row(subject: &str, help: &str) -> String {
