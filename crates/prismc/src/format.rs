@@ -23,6 +23,14 @@ pub enum Format {
 }
 
 impl Format {
+    /// For a reader or a writer that this build doesn't have.
+    pub(crate) fn left_out(self, doing: &str) -> prismc_base::Error {
+        prismc_base::Diagnostic::unsupported(
+            prismc_base::Span::NONE,
+            format!("{doing} {self} is not supported"),
+        )
+    }
+
     /// Whatever has no binary format's signature is taken for source text.
     pub(crate) fn of(bytes: &[u8]) -> Format {
         match bytes {

@@ -3,6 +3,7 @@
 //! Everything happens in memory. The crate opens no file, starts no thread and links no C or C++.
 
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "default"), allow(unused, reason = "the formats share helpers"))]
 
 mod compiler;
 #[cfg(feature = "d3d")]
@@ -18,7 +19,10 @@ mod listing;
 mod options;
 mod outcome;
 mod profile;
+mod read;
+mod schedule;
 mod source;
+mod write;
 
 pub use compiler::Compiler;
 #[cfg(feature = "d3d")]

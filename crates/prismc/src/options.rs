@@ -1,5 +1,7 @@
 //! What the caller chooses about one compilation.
 
+use prismc_base::Model;
+
 use crate::{Format, Profile};
 
 /// How to compile. Start from [`Options::default`] and set what differs.
@@ -15,7 +17,7 @@ use crate::{Format, Profile};
 /// options.vulkan.invert_y = true;
 /// # Ok::<(), prismc::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
     /// The stage and the shader model (`-T`). HLSL needs one.
@@ -55,6 +57,13 @@ pub struct Options {
     pub vulkan: VulkanOptions,
     /// A view of the compiler's work, to be returned beside the result (`--dump`).
     pub dump: Option<Dump>,
+}
+
+impl Options {
+    /// Whether the rules are FXC's rather than DXC's.
+    pub(crate) fn is_fxc(&self) -> bool {
+        self.language.is_none() && self.profile.is_none_or(|profile| profile.0.model < Model(6, 0))
+    }
 }
 
 /// How a matrix lies in a buffer.

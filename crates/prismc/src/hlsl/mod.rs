@@ -4,11 +4,13 @@ mod predefined;
 
 use std::io;
 
-use prismc_base::{Diagnostics, Model};
-use prismc_hlsl::Version;
+use prismc_base::{Diagnostics, Span};
+use prismc_hlsl::tree::Majority;
+use prismc_hlsl::{Dialect, Version};
+use prismc_ir::Module;
 use prismc_preprocess::{Preprocessed, Preprocessor, Rules, SourceFile};
 
-use crate::{Include, Includes, Language, Options, Source};
+use crate::{Diagnostic, Error, Include, Includes, Language, MatrixOrder, Options, Source, Strictness};
 
 /// What is kept from one source to the next.
 #[derive(Default)]
@@ -54,9 +56,41 @@ impl FrontEnd {
         self.preprocessor.run(file, &options, &mut CallersIncludes(includes), reports)
     }
 
+    /// There is nothing where the text has errors, which are in `reports`.
+    pub(crate) fn lower(
+        &mut self,
+        text: &Preprocessed,
+        dialect: &Dialect,
+        options: &Options,
+        reports: &mut Diagnostics,
+    ) -> Option<prismc_base::Result<Module>> {
+        let _ = (text, dialect, options);
+        (!reports.has_errors()).then(|| Err(crate::Format::Hlsl.left_out("compiling")))
+    }
+
     pub(crate) fn print(&self, tokens: &Preprocessed) -> String {
         tokens.to_text(self.preprocessor.interner())
     }
+}
+
+pub(crate) fn dialect(options: &Options) -> Result<Dialect, Error> {
+    let Some(profile) = options.profile else {
+        let report = prismc_base::Diagnostic::error(Span::NONE, "HLSL needs a profile")
+            .with_help("name the stage and the shader model, as in `-T ps_5_0`");
+        return Err(Diagnostic::of_options(*report).into());
+    };
+    Ok(Dialect {
+        version: version(options),
+        majority: match options.matrix_order {
+            MatrixOrder::ColumnMajor => Majority::Column,
+            MatrixOrder::RowMajor => Majority::Row,
+        },
+        native_16_bit: options.native_16_bit_types,
+        backwards_compatible: options.strictness == Strictness::Compatible,
+        strict: options.strictness == Strictness::Strict,
+        fxc_limits: options.fxc_limits,
+        ..Dialect::new(profile.0)
+    })
 }
 
 fn version(options: &Options) -> Version {
@@ -66,8 +100,8 @@ fn version(options: &Options) -> Version {
         Some(Language::Hlsl2018) => Version::V2018,
         Some(Language::Hlsl2021) => Version::V2021,
         Some(Language::Hlsl202x) => Version::V202x,
-        None if options.profile.is_some_and(|profile| profile.0.model >= Model(6, 0)) => Version::V2021,
-        None => Version::Fxc,
+        None if options.is_fxc() => Version::Fxc,
+        None => Version::V2021,
     }
 }
 

@@ -1,0 +1,27 @@
+//! What happens to a module between its front end and its back end.
+
+use prismc_base::{Diagnostics, Result};
+use prismc_ir::Module;
+
+use crate::{Dump, Options, write};
+
+/// Leaves the module as the writer of [`Options::target`] takes it.
+pub(crate) fn run(
+    module: &mut Module,
+    options: &Options,
+    reports: &mut Diagnostics,
+    dump: &mut String,
+) -> Result<()> {
+    let target = write::target(module, options)?;
+    let mut passes = prismc_passes::Options {
+        fxc_limits: options.fxc_limits,
+        reserve_unused_registers: options.legacy_resource_reservation || options.is_fxc(),
+        ..Default::default()
+    };
+    match options.dump {
+        Some(Dump::Ir) => passes.dump_ir = Some(dump),
+        Some(Dump::Structure) => passes.dump_structure = Some(dump),
+        Some(Dump::Cfg) | None => {}
+    }
+    prismc_passes::run(module, &target, &mut passes, reports)
+}
