@@ -4,12 +4,14 @@
 //! drops everything, nested constructs too, until the next region starts. So a front end needn't
 //! track what is reachable.
 
+mod bytes;
 mod control;
 mod corner_cases;
 mod expand;
 mod lanes;
 mod numbering;
 mod simplify;
+mod waves;
 
 use prismc_base::Position;
 
