@@ -9,6 +9,7 @@
 mod case;
 mod condition;
 mod file;
+mod inputs;
 mod job;
 mod known;
 mod pool;
@@ -21,6 +22,7 @@ mod worker;
 use std::path::Path;
 
 pub use file::{Kind, TestFile, find};
+pub use inputs::Input;
 pub use job::{Api, Job, Models, Outcome, Route, Settings, Verdict};
 pub use known::KnownFailures;
 pub use pool::{Pool, Results};

@@ -242,7 +242,7 @@ impl Toolchain {
     }
 }
 
-fn bytes_of(code: &Code) -> Result<Vec<u8>> {
+pub(crate) fn bytes_of(code: &Code) -> Result<Vec<u8>> {
     match code {
         Code::Hlsl(bytes) | Code::Binary(bytes) => Ok(bytes.clone()),
         Code::SpirvAssembly(text) => assemble(text),

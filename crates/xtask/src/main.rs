@@ -9,6 +9,7 @@ mod corpus;
 mod generate;
 mod install;
 mod measure;
+mod mutate;
 mod suite;
 mod test;
 
@@ -26,6 +27,8 @@ enum Command {
     Suite(suite::Arguments),
     /// Run seeded random programs, and shrink those that fail
     Generate(generate::Arguments),
+    /// Give each reader damaged copies of the tests' shaders
+    Mutate(mutate::Arguments),
     /// Compile the jobs of real projects, and check the output
     Corpus(corpus::Arguments),
     /// Time those jobs beside other compilers
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => test::run(arguments),
         Command::Suite(arguments) => suite::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
+        Command::Mutate(arguments) => mutate::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Cliffs(arguments) => cliffs::run(arguments),

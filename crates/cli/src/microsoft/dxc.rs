@@ -44,7 +44,7 @@ const SWITCHES: &[Switch] = &[
     })),
     switch("Fi", FILE, Set("Where -P writes", |line, path| line.outputs.preprocessed = Some(path))),
     switch("M", Value::None, Set("Print the files that were read, for Make and Ninja",
-        |line, _| drop(line.outputs.depfile.get_or_insert_with(|| STANDARD_STREAM.to_owned())))),
+        |line, _| _ = line.outputs.depfile.get_or_insert_with(|| STANDARD_STREAM.to_owned()))),
     switch("MD", Value::None, Set("Write them [default: into INPUT.d]", |line, _| line.wants_depfile = true)),
     switch("MF", FILE, Set("Write them there", |line, path| line.outputs.depfile = Some(path))),
     switch("Vi", Value::None, INCLUDES),
