@@ -7,7 +7,7 @@ use crate::{Constant, Op, Scalar, Signature, Type};
 /// Division by zero is left for the passes to report.
 pub(crate) fn fold(op: Op, ty: Type, operands: &[Constant]) -> Option<Constant> {
     match op {
-        Op::Precise => return Some(operands[0]),
+        Op::Precise | Op::NonUniform => return Some(operands[0]),
         Op::Bitcast => return Some(bitcast(ty, &operands[0])),
         _ if !op.is_lanewise() || op == Op::Select => return None,
         _ => {}

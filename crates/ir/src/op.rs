@@ -116,6 +116,9 @@ ops! {
     Select "select" Special(3, 3), Pure;
     /// `value`, unchanged. All that feeds it gets `Flags::PRECISE`. Back ends never see it.
     Precise "precise" Special(1, 1), Pure;
+    /// `value`, unchanged. Each `Element` whose index it feeds gets `Flags::NON_UNIFORM`. Back ends never
+    /// see it.
+    NonUniform "non_uniform" Special(1, 1), Pure;
     /// `value`, as another type of the same total size. Low lanes are low bits.
     Bitcast "bitcast" Special(1, 1), Pure;
 
@@ -400,7 +403,7 @@ impl Op {
     #[inline]
     pub fn is_lanewise(self) -> bool {
         match self.signature() {
-            Signature::Special(..) => matches!(self, Op::Select | Op::Precise),
+            Signature::Special(..) => matches!(self, Op::Select | Op::Precise | Op::NonUniform),
             Signature::Geometric(_) | Signature::Measure(_) => false,
             _ => true,
         }

@@ -247,6 +247,7 @@ impl Marker<'_> {
             Op::Element if model < Model(5, 1) => Some(operands[1]),
             Op::Insert if model < Model(6, 0) => Some(operands[1]),
             // A handle has to trace to its declaration.
+            Op::Select if instruction.ty == Type::HANDLE => Some(operands[0]),
             Op::Load if instruction.ty == Type::HANDLE => operands.get(1).copied(),
             _ => None,
         }

@@ -6,7 +6,7 @@ use prismc_base::{Id, Result};
 use prismc_ir::{Builder, Detail, Flags, Function, Instruction, Label, Module, Op, Target, Value, Values};
 
 use crate::Liveness;
-use crate::trace::Tracer;
+use crate::trace::{Tracer, non_uniform_values};
 
 pub(crate) fn sweep(
     module: &mut Module,
@@ -17,8 +17,16 @@ pub(crate) fn sweep(
     let mut builder = Builder::for_copy(module, source);
     builder.target = Some(*target);
     let values = vec![Value::NONE; source.instructions.len()];
-    let mut sweeper =
-        Sweeper { builder, source, liveness, values, labels: Vec::new(), tracer: Tracer::default() };
+    let divergent = non_uniform_values(source);
+    let mut sweeper = Sweeper {
+        builder,
+        source,
+        liveness,
+        values,
+        divergent,
+        labels: Vec::new(),
+        tracer: Tracer::default(),
+    };
     let mut index = 0;
     while let Some(instruction) = source.instructions.get(index) {
         let is_boundary =
@@ -38,6 +46,7 @@ struct Sweeper<'a> {
     source: &'a Function,
     liveness: &'a Liveness,
     values: Vec<Value>,
+    divergent: Vec<bool>,
     /// The source and output labels of the open constructs.
     labels: Vec<(Label, Label)>,
     tracer: Tracer,
@@ -47,6 +56,8 @@ impl Sweeper<'_> {
     fn copy(&mut self, index: usize, instruction: &Instruction) -> Result<()> {
         let flags =
             instruction.flags | if self.liveness.is_precise(index) { Flags::PRECISE } else { Flags::empty() };
+        let is_divergent = instruction.op == Op::Element && self.divergent.get(index) == Some(&true);
+        let flags = if is_divergent { flags | Flags::NON_UNIFORM } else { flags };
         let builder = &mut self.builder;
         (builder.position, builder.flags, builder.inexact) =
             (instruction.position, flags, !flags.contains(Flags::PRECISE));
@@ -79,7 +90,7 @@ impl Sweeper<'_> {
             (Op::Return, _) => builder.return_values(&operands),
             (Op::Terminate, _) => builder.terminate_invocation(),
             (Op::Unreachable, _) => builder.unreachable(),
-            (Op::Precise, _) => self.values[index] = operands[0],
+            (Op::Precise | Op::NonUniform, _) => self.values[index] = operands[0],
             _ => {
                 let traced = self.tracer.trace(builder, instruction, &operands)?;
                 self.values[index] = traced.unwrap_or_else(|| {

@@ -2,8 +2,8 @@
 
 use prismc_base::{Diagnostic, Result};
 use prismc_ir::{
-    Builder, Data, Detail, Dimension, Image, Instruction, Op, Register, Resource, ResourceKind, Storage,
-    Value, Values, VariableId,
+    Builder, Data, Detail, Dimension, Function, Image, Instruction, Op, Register, Resource, ResourceKind,
+    Storage, Value, Values, VariableId,
 };
 
 #[derive(Default)]
@@ -66,6 +66,23 @@ impl Tracer {
         }
         Ok(sampler.index.map_or(texture.into(), |index| builder.binary(Op::Element, texture.into(), index)))
     }
+}
+
+/// Which values a `NonUniform` may feed. Empty if the function has none.
+pub(crate) fn non_uniform_values(function: &Function) -> Vec<bool> {
+    let mut fed = Vec::new();
+    if function.instructions.iter().any(|instruction| instruction.op == Op::NonUniform) {
+        for instruction in &function.instructions {
+            // What arrives by a jump or through a variable's memory isn't followed.
+            let is_source = matches!(instruction.op, Op::NonUniform | Op::Parameter | Op::Result)
+                || instruction.op == Op::Load
+                    && function.operands(instruction)[1..].iter().any(|step| !step.is_constant());
+            let mut operands =
+                function.operands(instruction).iter().filter_map(|operand| operand.instruction());
+            fed.push(is_source || operands.any(|index| fed[index]));
+        }
+    }
+    fed
 }
 
 /// Evaluates each input that a lane of the first operand was loaded from.

@@ -76,6 +76,17 @@ impl<'m> Builder<'m> {
         self.function
     }
 
+    /// Like [`finish`](Self::finish), for a front end that goes on with its next function.
+    pub fn take(&mut self, name: &str) -> Function {
+        assert!(self.open.is_empty(), "every construct is ended");
+        self.return_values(&[]);
+        self.reachable = true;
+        let function = Function { name: name.into(), ..self.function.clone() };
+        self.function.instructions.clear();
+        self.function.operands.clear();
+        function
+    }
+
     /// Adds any instruction but a marker or a terminator, and returns its value.
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value], detail: Detail) -> Value {
         if !self.reachable {

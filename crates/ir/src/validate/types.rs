@@ -52,7 +52,13 @@ fn special_fits(instruction: &Instruction, operands: &[Value], first: Type) -> b
             first == ty.with_scalar(Scalar::Bool) && operands[1..].iter().all(|arm| arm.ty() == ty)
         }
         (
-            Op::Precise | Op::WaveReadFirst | Op::WaveRead | Op::WaveReduce | Op::QuadRead | Op::QuadSwap,
+            Op::Precise
+            | Op::NonUniform
+            | Op::WaveReadFirst
+            | Op::WaveRead
+            | Op::WaveReduce
+            | Op::QuadRead
+            | Op::QuadSwap,
             _,
         ) => ty == first,
         (Op::Bitcast, _) => size(ty) == size(first) && ty.scalar.bits() > 1,

@@ -1,0 +1,168 @@
+//! Calls, with arguments that are copied in and out.
+//!
+//! A callee that may store to its object has to work on the object itself, and an array had better
+//! not be copied where nothing can tell. The IR has no pointers, so such calls are inlined here, with
+//! the parameter as another name for the argument's place.
+
+use prismc_base::Result;
+use prismc_ir::{Storage, Value, Values};
+
+use super::Lowering;
+use super::functions::Ending;
+use super::places::{Kind, Place};
+use super::survey::has_effects;
+use crate::tree::{Argument, Direction, FunctionId, Type, TypeId};
+
+/// Inlining recurses, so deeper calls copy their arguments.
+const DEEPEST_INLINED: usize = 48;
+
+enum Passed {
+    /// The parameter's first value, and where its last goes.
+    Copy(Values, Option<Place>),
+    Alias(Place),
+}
+
+impl Lowering<'_> {
+    pub(super) fn call(&mut self, id: FunctionId, arguments: &[Argument]) -> Result<Values> {
+        let can_inline = self.program[id].body.is_some()
+            && self.depth < DEEPEST_INLINED
+            && self.functions.active.iter().all(|active| active.0 != id);
+        let mut passed = Vec::with_capacity(arguments.len());
+        for index in 0..arguments.len() {
+            passed.push(self.pass(id, arguments, index, can_inline)?);
+        }
+        self.copy_shared_locals(arguments, &mut passed, self.program[id].has_this)?;
+        match passed.iter().any(|passed| matches!(passed, Passed::Alias(_))) {
+            true => self.inline(id, passed),
+            false => self.invoke(id, passed),
+        }
+    }
+
+    fn pass(
+        &mut self,
+        id: FunctionId,
+        arguments: &[Argument],
+        index: usize,
+        can_inline: bool,
+    ) -> Result<Passed> {
+        let Argument { value, passed, direction } = arguments[index];
+        let has_array = self.anatomy.extent(passed).has_array;
+        if direction == Direction::In && !(has_array && can_inline) {
+            return Ok(Passed::Copy(self.evaluate(value)?, None));
+        }
+        let place = self.place(value)?;
+        let parameter = self.program[self.program[id].parameters][index];
+        let is_object = index == 0 && self.program[id].has_this && direction != Direction::In;
+        let is_private = matches!(self.storage(&place), Some(Storage::Local | Storage::Private));
+        let is_alias = match (&place.kind, self.storage(&place), direction) {
+            _ if !can_inline => false,
+            _ if is_object => true,
+            _ if !has_array || place.ty != passed => false,
+            (_, _, Direction::In) if self.survey.written[parameter] => false,
+            (_, Some(Storage::Local), _) => {
+                !arguments[index + 1..].iter().any(|later| has_effects(self.program, later.value))
+            }
+            (Kind::Uniform { .. } | Kind::Varying { .. }, ..) | (_, Some(Storage::Table(_)), _) => true,
+            (_, Some(Storage::Resource(resource)), Direction::In) => !resource.writable,
+            // Other threads may work on the rest of the array, so it can't be copied back whole.
+            (_, Some(Storage::Shared | Storage::Payload), direction) => direction != Direction::In,
+            _ => false,
+        };
+        if is_alias {
+            return self.cast(place, passed).map(Passed::Alias);
+        }
+        // What a callee leaves unset in an `out` parameter keeps its value, where that costs nothing.
+        if direction == Direction::Out && !(is_private && place.ty == passed) {
+            return Ok(Passed::Copy(self.undefined(passed)?, Some(place)));
+        }
+        self.copy_in(place, &arguments[index])
+    }
+
+    fn copy_in(&mut self, place: Place, argument: &Argument) -> Result<Passed> {
+        let leaves = self.read(&place)?;
+        let leaves = self.convert(&leaves, place.ty, argument.passed)?;
+        Ok(Passed::Copy(leaves, (argument.direction != Direction::In).then_some(place)))
+    }
+
+    /// Copies after all where a callee could reach one local by two names, and store to it.
+    fn copy_shared_locals(
+        &mut self,
+        arguments: &[Argument],
+        passed: &mut [Passed],
+        has_this: bool,
+    ) -> Result<()> {
+        for index in usize::from(has_this && arguments[0].direction != Direction::In)..passed.len() {
+            let Passed::Alias(place) = &passed[index] else { continue };
+            let clashes = |other: usize| {
+                let (Passed::Alias(found) | Passed::Copy(_, Some(found))) = &passed[other] else {
+                    return false;
+                };
+                let stores = [index, other].iter().any(|&at| arguments[at].direction != Direction::In);
+                other != index && stores && found.root() == place.root()
+            };
+            if self.storage(place) == Some(&Storage::Local) && (0..passed.len()).any(clashes) {
+                passed[index] = self.copy_in(place.clone(), &arguments[index])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn invoke(&mut self, id: FunctionId, passed: Vec<Passed>) -> Result<Values> {
+        let (function, callee) = (&self.program[id], self.request_function(id)?);
+        let mut operands = smallvec::SmallVec::<[Value; 16]>::new();
+        for passed in &passed {
+            if let Passed::Copy(leaves, _) = passed {
+                operands.extend_from_slice(leaves);
+            }
+        }
+        self.builder.call(callee, &operands);
+        let value = self.results(function.return_type)?;
+        let mut outputs = Vec::new();
+        for (&parameter, passed) in self.program[function.parameters].iter().zip(passed) {
+            if self.direction(parameter) != Direction::In {
+                outputs.push((self.results(self.program[parameter].ty)?, parameter, passed));
+            }
+        }
+        for (leaves, parameter, passed) in outputs {
+            if let Passed::Copy(_, Some(place)) = passed {
+                self.copy_out(place, self.program[parameter].ty, &leaves)?;
+            }
+        }
+        Ok(value)
+    }
+
+    fn inline(&mut self, id: FunctionId, passed: Vec<Passed>) -> Result<Values> {
+        let (function, position) = (&self.program[id], self.builder.position);
+        let mut outputs = Vec::new();
+        for (&parameter, passed) in self.program[function.parameters].iter().zip(passed) {
+            match passed {
+                Passed::Alias(place) => drop(self.variables.locals.insert(parameter, place)),
+                Passed::Copy(leaves, target) => {
+                    let place = self.bind(parameter, leaves)?;
+                    outputs.extend(target.map(|target| (place, target)));
+                }
+            }
+        }
+        let label = self.builder.begin_block();
+        self.body(id, Ending::Exit(label))?;
+        self.builder.end();
+        self.builder.position = position;
+        let value = self.results(function.return_type)?;
+        for (parameter, target) in outputs {
+            let leaves = self.read(&parameter)?;
+            self.copy_out(target, parameter.ty, &leaves)?;
+        }
+        Ok(value)
+    }
+
+    /// Stores a parameter's last value to its argument, which may be of another type.
+    pub(super) fn copy_out(&mut self, target: Place, ty: TypeId, leaves: &[Value]) -> Result<()> {
+        let types = &self.program.types;
+        if matches!(types.get(ty), Type::Interface(_)) || !self.derives(target.ty, ty) {
+            let leaves = self.convert(leaves, ty, target.ty)?;
+            return self.write(&target, &leaves);
+        }
+        let base = self.cast(target, ty)?;
+        self.write(&base, leaves)
+    }
+}

@@ -1,0 +1,295 @@
+//! Where the numbers of a type lie in a buffer that the application fills.
+
+use prismc_base::Result;
+use prismc_ir::{self as ir, Builder, Data, DataId, Member, Value, Values};
+use rustc_hash::FxHashMap;
+
+use super::Lowering;
+use super::anatomy::{has_numbers, is_column_major, stored, value_type, vectors};
+use super::conversions::{convert_scalars, transpose};
+use crate::tree::{Numeric, Scalar, StructId, Type, TypeId};
+
+/// The bytes in one of Direct3D's constant registers.
+pub(super) const REGISTER: u32 = 16;
+
+/// How constant buffers and storage buffers are laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BufferLayout {
+    #[default]
+    Direct3D,
+    /// `std140` and `std430`, but a vector is aligned only to its scalar. This is DXC's default.
+    Relaxed,
+    /// `std140` and `std430`.
+    Gl,
+    Scalar,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Rules {
+    /// Direct3D 10's constant buffers: no vector crosses a register, and anything larger starts one.
+    Constant,
+    /// Direct3D 9's constants: each vector has a register.
+    Registers,
+    /// Everything is aligned to its scalars, as in C and in Direct3D's structured buffers.
+    Scalar,
+    /// `std430`, or `std140` if aggregates are `padded` to a register.
+    Gl { padded: bool, relaxed: bool },
+}
+
+impl BufferLayout {
+    pub(super) fn constant_rules(self) -> Rules {
+        if self == BufferLayout::Direct3D { Rules::Constant } else { self.rules(true) }
+    }
+
+    pub(super) fn storage_rules(self) -> Rules {
+        self.rules(false)
+    }
+
+    fn rules(self, padded: bool) -> Rules {
+        match self {
+            BufferLayout::Direct3D | BufferLayout::Scalar => Rules::Scalar,
+            BufferLayout::Relaxed | BufferLayout::Gl => {
+                Rules::Gl { padded, relaxed: self == BufferLayout::Relaxed }
+            }
+        }
+    }
+}
+
+/// Sizes saturate, and the buffer that holds the type refuses them.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub(super) data: DataId,
+    /// How far after its start the next member may begin.
+    pub(super) size: u32,
+    alignment: u32,
+    /// For a lone vector that may lie anywhere within a register, the size of its scalar.
+    loose: Option<u32>,
+}
+
+pub(super) type Layouts = FxHashMap<(TypeId, Rules), Layout>;
+
+/// A scalar, vector or matrix, with its offset and the distance between its vectors.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub(super) numeric: Numeric,
+    pub(super) offset: u32,
+    pub(super) stride: u32,
+}
+
+pub(super) fn round_up(offset: u32, alignment: u32) -> u32 {
+    offset.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
+}
+
+impl Layout {
+    /// The first offset from `end` on at which it may lie.
+    pub(super) fn place(&self, end: u32) -> u32 {
+        let loose = self.loose.map(|scalar| round_up(end, scalar));
+        match loose {
+            Some(offset) if offset % REGISTER + self.size <= REGISTER => offset,
+            Some(offset) => round_up(offset, REGISTER),
+            None => round_up(end, self.alignment),
+        }
+    }
+
+    /// The distance between the elements of an array of it.
+    pub(super) fn stride(&self, rules: Rules) -> u32 {
+        round_up(self.size, rules.aggregate_alignment(self.alignment))
+    }
+}
+
+impl Rules {
+    fn aggregate_alignment(self, of_parts: u32) -> u32 {
+        match self {
+            Rules::Constant | Rules::Registers => REGISTER,
+            Rules::Gl { padded: true, .. } => of_parts.max(REGISTER),
+            Rules::Scalar | Rules::Gl { .. } => of_parts,
+        }
+    }
+
+    /// Whether what follows an array or a struct may lie in the padding at its end.
+    fn fills_tails(self) -> bool {
+        matches!(self, Rules::Constant | Rules::Registers)
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn layout(&mut self, ty: TypeId, rules: Rules) -> Layout {
+        if let Some(&layout) = self.layouts.get(&(ty, rules)) {
+            return layout;
+        }
+        let layout = match (self.program.types.numeric(ty), self.program.types.get(ty)) {
+            (Some(numeric), _) => self.numeric_layout(numeric, rules),
+            (_, Type::Array { element, length, .. }) => {
+                let element = self.layout(element, rules);
+                self.array_layout(element, length.unwrap_or(1), rules, false)
+            }
+            (_, Type::Struct(id)) => self.struct_layout(id, rules),
+            _ => Layout {
+                data: self.builder.module.data.intern(Data::Opaque),
+                size: 0,
+                alignment: 1,
+                loose: None,
+            },
+        };
+        self.layouts.insert((ty, rules), layout);
+        layout
+    }
+
+    fn numeric_layout(&mut self, Numeric { scalar, shape }: Numeric, rules: Rules) -> Layout {
+        let (count, lanes) = vectors(shape);
+        if !shape.is_matrix() {
+            return self.vector_layout(scalar, lanes, rules);
+        }
+        // Outside Direct3D's registers, a matrix of one row or one column lies as a vector does.
+        let as_vector = match rules {
+            Rules::Constant | Rules::Registers => count == 1,
+            _ => count == 1 || lanes == 1,
+        };
+        let vector = self.vector_layout(scalar, lanes, rules);
+        if as_vector {
+            let data = self.array_layout(vector, count.into(), Rules::Scalar, false).data;
+            return Layout { data, ..self.vector_layout(scalar, count * lanes, rules) };
+        }
+        self.array_layout(vector, count.into(), rules, scalar.is_float() && lanes > 1)
+    }
+
+    fn vector_layout(&mut self, scalar: Scalar, lanes: u8, rules: Rules) -> Layout {
+        let leaf = Data::Leaf { ty: value_type(stored(scalar), lanes), signed: scalar.is_signed() };
+        let (data, each) = (self.builder.module.data.intern(leaf), scalar.bits() / 8);
+        let (alignment, is_loose) = match rules {
+            Rules::Constant => (each, true),
+            Rules::Registers => (REGISTER, false),
+            Rules::Scalar => (each, false),
+            Rules::Gl { relaxed, .. } => (each * u32::from(lanes.next_power_of_two()), relaxed),
+        };
+        Layout { data, size: each * u32::from(lanes), alignment, loose: is_loose.then_some(each) }
+    }
+
+    fn array_layout(&mut self, element: Layout, length: u32, rules: Rules, matrix: bool) -> Layout {
+        let stride = element.stride(rules);
+        let last = if rules.fills_tails() { element.size } else { stride };
+        Layout {
+            data: self.builder.module.data.intern(Data::Array {
+                element: element.data,
+                length,
+                stride,
+                matrix,
+            }),
+            size: stride.saturating_mul(length.saturating_sub(1)).saturating_add(last),
+            alignment: rules.aggregate_alignment(element.alignment),
+            loose: None,
+        }
+    }
+
+    fn struct_layout(&mut self, id: StructId, rules: Rules) -> Layout {
+        let types = &self.program.types;
+        let (mut members, mut end, mut size, mut alignment) = (Vec::new(), 0, 0, 1);
+        for field in &types[id].fields {
+            if !has_numbers(types, field.ty) {
+                end = self.skip(end, field.ty, rules);
+                continue;
+            }
+            let layout = self.layout(field.ty, rules);
+            let offset = field.vulkan.offset.unwrap_or(layout.place(end));
+            members.push(Member { name: self.text(field.name).into(), data: layout.data, offset });
+            end = offset.saturating_add(layout.size);
+            (size, alignment) = (size.max(end), alignment.max(layout.alignment));
+        }
+        let alignment = rules.aggregate_alignment(alignment);
+        let name = types[id].name.map_or("", |name| self.text(name)).into();
+        Layout {
+            data: self.builder.module.data.intern(Data::Struct { name, members }),
+            size: if rules.fills_tails() { size } else { round_up(size, alignment) },
+            alignment,
+            loose: None,
+        }
+    }
+
+    /// Passes a member without numbers. It takes no room, but as a struct it still starts a register.
+    pub(super) fn skip(&self, end: u32, ty: TypeId, rules: Rules) -> u32 {
+        let is_struct = matches!(self.program.types.get(self.program.types.innermost(ty)), Type::Struct(_));
+        if is_struct && rules == Rules::Constant && self.dialect.is_fxc() {
+            round_up(end, REGISTER)
+        } else {
+            end
+        }
+    }
+
+    /// The bytes between the elements of a structured buffer.
+    pub(super) fn element_stride(&mut self, ty: TypeId) -> u32 {
+        let rules = self.options.layout.storage_rules();
+        self.layout(ty, rules).stride(rules)
+    }
+
+    /// The pieces of a type, in the order of its components.
+    pub(super) fn pieces(&mut self, ty: TypeId, rules: Rules) -> Result<Vec<Piece>> {
+        self.budget.spend(self.anatomy.extent(ty).leaves as usize, self.builder.position)?;
+        let (data, mut pieces) = (self.layout(ty, rules).data, Vec::new());
+        self.add_pieces(ty, data, 0, &mut pieces);
+        Ok(pieces)
+    }
+
+    fn add_pieces(&self, ty: TypeId, data: DataId, offset: u32, pieces: &mut Vec<Piece>) {
+        let types = &self.program.types;
+        match (types.numeric(ty), types.get(ty), &self.builder.module.data[data]) {
+            (Some(numeric), _, &Data::Array { stride, .. }) => pieces.push(Piece { numeric, offset, stride }),
+            (Some(numeric), ..) => pieces.push(Piece { numeric, offset, stride: 0 }),
+            (_, Type::Array { element: inner, .. }, &Data::Array { element, length, stride, .. })
+                if stride > 0 =>
+            {
+                for index in 0..length {
+                    self.add_pieces(
+                        inner,
+                        element,
+                        offset.saturating_add(index.saturating_mul(stride)),
+                        pieces,
+                    );
+                }
+            }
+            (_, Type::Struct(id), Data::Struct { members, .. }) => {
+                let fields = types[id].fields.iter().filter(|field| has_numbers(types, field.ty));
+                for (field, member) in fields.zip(members) {
+                    self.add_pieces(field.ty, member.data, offset.saturating_add(member.offset), pieces);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Reads a value from untyped memory. `load` gets each vector's type and offset.
+    pub(super) fn read_bytes(
+        &mut self,
+        ty: TypeId,
+        mut load: impl FnMut(&mut Builder<'_>, ir::Type, u32) -> Value,
+    ) -> Result<Values> {
+        let mut leaves = Values::new();
+        for Piece { numeric: Numeric { scalar, shape }, offset, stride } in self.pieces(ty, Rules::Scalar)? {
+            let ((count, lanes), builder) = (vectors(shape), &mut self.builder);
+            let vector = |index: u32| {
+                let value = load(builder, value_type(stored(scalar), lanes), offset + index * stride);
+                convert_scalars(builder, value, stored(scalar), scalar)
+            };
+            let loaded: Values = (0..count.into()).map(vector).collect();
+            leaves.extend(if is_column_major(shape) { transpose(builder, &loaded) } else { loaded });
+        }
+        Ok(leaves)
+    }
+
+    /// Writes a value to untyped memory. `store` gets each vector and its offset.
+    pub(super) fn write_bytes(
+        &mut self,
+        ty: TypeId,
+        mut leaves: &[Value],
+        mut store: impl FnMut(&mut Builder<'_>, Value, u32),
+    ) -> Result<()> {
+        for Piece { numeric: Numeric { scalar, shape }, offset, stride } in self.pieces(ty, Rules::Scalar)? {
+            let rows = leaves.split_off(..usize::from(shape.rows())).expect("each row is a leaf");
+            let columns = is_column_major(shape).then(|| transpose(&mut self.builder, rows));
+            for (&vector, index) in columns.as_deref().unwrap_or(rows).iter().zip(0..) {
+                let value = convert_scalars(&mut self.builder, vector, scalar, stored(scalar));
+                store(&mut self.builder, value, offset + index * stride);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! What the application provides: constant buffers and resources.
+//!
+//! All are declared up front, because their order decides their automatic registers. A constant
+//! buffer is laid out only when the code first names one of its members.
+
+mod blocks;
+mod reflection;
+mod resources;
+
+use prismc_base::{Id, Model, Result, Span};
+use prismc_ir::{self as ir, ResourceKind, Values};
+use rustc_hash::FxHashMap;
+
+use super::Lowering;
+use super::anatomy::has_numbers;
+use super::places::{Address, Kind, Place};
+use crate::tree::{BufferId, BufferKind, Contents, Entry, List, Modifiers, Storage, TypeId, VariableId};
+use blocks::Block;
+
+#[derive(Default)]
+pub(super) struct Uniforms {
+    blocks: Vec<Block>,
+    homes: FxHashMap<VariableId, Home>,
+    /// The view of a descriptor heap as each type.
+    heaps: FxHashMap<TypeId, ir::VariableId>,
+}
+
+#[derive(Clone, Copy)]
+struct Home {
+    /// Its block, and which member of that block's data it is.
+    numbers: Option<(usize, u32)>,
+    /// The first of its resources.
+    first: ir::VariableId,
+}
+
+impl Lowering<'_> {
+    /// Whether the application, and not the pipeline, provides a parameter of an entry point.
+    pub(super) fn is_uniform_parameter(&self, id: VariableId) -> bool {
+        let variable = &self.program[id];
+        variable.modifiers.contains(Modifiers::UNIFORM)
+            || self
+                .program
+                .types
+                .contents(variable.ty)
+                .intersects(Contents::RESOURCES | Contents::EFFECT_OBJECTS)
+    }
+
+    pub(super) fn declare_uniforms(&mut self, entry: &Entry) -> Result<()> {
+        let program = self.program;
+        let functions = std::iter::once(entry.function).chain(entry.patch_constant_function);
+        let parameters = functions.flat_map(|function| &program[program[function].parameters]).copied();
+        let parameters: Vec<_> = parameters.filter(|&id| self.is_uniform_parameter(id)).collect();
+
+        let globals = self.declare_block("$Globals", ResourceKind::ConstantBuffer, List::EMPTY, Span::NONE);
+        // Before model 4 there are no buffers, only one file of registers.
+        let has_buffers = self.dialect.profile.model >= Model(4, 0);
+        let parameter_block = match has_buffers && !parameters.is_empty() {
+            true => self.declare_block("$Params", ResourceKind::ConstantBuffer, List::EMPTY, Span::NONE),
+            false => globals,
+        };
+        let mut buffers = vec![None; program.buffers.len()];
+        for (id, _) in
+            program.buffers.iter().filter(|(_, buffer)| has_buffers && buffer.kind == BufferKind::Texture)
+        {
+            buffers[id.index()] = Some(self.declare_buffer(id));
+        }
+        for (id, variable) in program.variables.iter() {
+            match variable.storage {
+                Storage::Uniform(Some(buffer)) if has_buffers => {
+                    let block = buffers[buffer.index()].unwrap_or_else(|| self.declare_buffer(buffer));
+                    buffers[buffer.index()] = Some(block);
+                    self.declare_uniform(id, block)?;
+                }
+                Storage::Uniform(_) => self.declare_uniform(id, globals)?,
+                Storage::PushConstant => self.declare_push_constants(id)?,
+                _ => {}
+            }
+        }
+        parameters.into_iter().try_for_each(|id| self.declare_uniform(id, parameter_block))?;
+        if self.dialect.fxc_limits {
+            (0..self.uniforms.blocks.len()).try_for_each(|block| self.lay_out(block))?;
+        }
+        Ok(())
+    }
+
+    fn declare_buffer(&mut self, id: BufferId) -> usize {
+        let buffer = &self.program[id];
+        let kind = match buffer.kind {
+            BufferKind::Constant => ResourceKind::ConstantBuffer,
+            BufferKind::Texture => ResourceKind::TextureBuffer,
+            BufferKind::PushConstant => ResourceKind::PushConstants,
+        };
+        let block = self.declare_block(self.text(buffer.name), kind, buffer.registers, buffer.span);
+        let resource = self.resource_mut(self.uniforms.blocks[block].variable);
+        resource.slot = resources::slot(&buffer.vulkan, resource.register);
+        block
+    }
+
+    fn declare_uniform(&mut self, id: VariableId, block: usize) -> Result<()> {
+        let (ty, first) = (self.program[id].ty, self.builder.module.variables.next_id());
+        let numbers = self.uniforms.blocks[block].add(id, has_numbers(&self.program.types, ty));
+        self.uniforms.homes.insert(id, Home { numbers: numbers.map(|member| (block, member)), first });
+        self.declare_resources(id)
+    }
+
+    pub(super) fn uniform(&mut self, id: VariableId) -> Result<Place> {
+        let (Home { numbers, first }, ty) = (self.uniforms.homes[&id], self.program[id].ty);
+        if self.program[id].storage == Storage::PushConstant {
+            return Ok(Place::memory(ty, first, true));
+        }
+        let address = |(block, member)| -> Result<Address> {
+            self.lay_out(block)?;
+            let path = Values::from_slice(&[self.builder.u32(member)]);
+            Ok(Address { root: self.uniforms.blocks[block].variable.into(), path, in_buffer: true })
+        };
+        Ok(match numbers.map(address).transpose()? {
+            Some(address) if self.program.types.contents(ty) == Contents::NUMBERS => {
+                Place::new(ty, Kind::Memory(address))
+            }
+            numbers => Place::new(ty, Kind::Uniform { numbers, first, element: None }),
+        })
+    }
+
+    fn resource_mut(&mut self, variable: ir::VariableId) -> &mut ir::Resource {
+        match &mut self.builder.module.variables[variable].storage {
+            ir::Storage::Resource(resource) => resource,
+            _ => unreachable!("it was declared as a resource"),
+        }
+    }
+}
