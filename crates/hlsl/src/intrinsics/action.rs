@@ -1,6 +1,8 @@
 //! What lowering does for a row. It finds the arguments by the names of their parameters.
 
-use prismc_ir::{AtomicOp, Barrier, Builder, Builtin, Op, RayProperty, Reduction, Scan, Value, Values};
+use prismc_ir::{
+    AtomicOp, Barrier, Builder, Builtin, Dimension, Op, RayProperty, Reduction, Scan, Value, Values,
+};
 
 use crate::tree::Scalar;
 
@@ -52,7 +54,7 @@ pub(crate) enum Texture {
     /// A comparison at level zero.
     SampleLevelZero,
     /// `tex2D` and its kin.
-    Legacy(Legacy),
+    Legacy(Dimension, Legacy),
     /// Of this channel.
     Gather(u32),
     /// The clamped level of detail in lane 0, or the unclamped in lane 1.
@@ -129,7 +131,6 @@ pub(crate) enum Pipeline {
     TessellationFactors(Tessellation),
     /// A message to the debug layer.
     Message,
-    Clock,
 }
 
 /// Which `Process…TessFactors…` it is.

@@ -247,6 +247,9 @@ impl<'a> Deduction<'a> {
             }
             (strong, weak) => strong.or(weak).unwrap_or(Scalar::Uint),
         });
+        // FXC's atomics are unsigned if either the destination or the value is.
+        let is_mixed = (self.destination, self.strong) == (Some(Scalar::Int), Some(Scalar::Uint));
+        let scalar = if is_mixed && self.dialect.is_fxc() { Scalar::Uint } else { scalar };
         let is_full = !scalar.is_minimum_precision() && scalar != Scalar::Bool;
         let is_atomic = is_full && scalar.is_integer() && scalar.bits() >= 32;
         let only = |holds: bool| holds.then_some(scalar);

@@ -2,11 +2,13 @@
 //!
 //! All reflection, and every format's metadata, comes from here.
 
+mod direct3d9;
 mod reflection;
 mod resource;
 mod settings;
 mod varying;
 
+pub use direct3d9::{ConstantFile, ConstantRange, linked_location};
 pub use reflection::{Class, Field, Number, SourceType, Uniform};
 pub use resource::{BufferRole, Dimension, Image, Register, RegisterClass, Resource, ResourceKind, Slot};
 pub use settings::{Domain, Partitioning, Primitive, Settings, Winding};

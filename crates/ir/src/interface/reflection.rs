@@ -1,6 +1,6 @@
 //! Types and names as the source wrote them, for reflection. Code never depends on these.
 
-use crate::Scalar;
+use crate::{ConstantRange, Scalar};
 
 names! {
     /// A scalar type of the source.
@@ -103,5 +103,7 @@ record! {
         pub float_register: Option<u32>,
         pub integer_register: Option<u32>,
         pub bool_register: Option<u32>,
+        /// The registers that it has been given there. One uniform can lie in several files.
+        pub ranges: Vec<ConstantRange>,
     }
 }

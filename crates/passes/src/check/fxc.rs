@@ -34,6 +34,12 @@ fn check_instruction(
             .flat_map(|constant| (0..4).filter(|lane| lanes >> lane & 1 == 1).map(|lane| constant.bits[lane]))
     };
     let is_variable = |value: Value| value.instruction().is_some();
+    let is_far = |offset: Value| {
+        module
+            .constants
+            .get(offset)
+            .is_some_and(|offset| (0..4).any(|lane| !(-8..8).contains(&offset.signed(lane))))
+    };
     match instruction.op {
         Op::Loop if matches!(instruction.hint(), Hint::Unroll | Hint::MustUnroll) => {
             refuse(3511, "this loop has to be unrolled, but constants don't decide its trips")
@@ -48,6 +54,10 @@ fn check_instruction(
         Op::ImageLoad if is_variable(operands[2]) => refuse(3582, "a texel offset must be a constant"),
         Op::Gather if model < Model(5, 0) && is_variable(operands[3]) => {
             refuse(3582, "before model 5, the offset of a gather must be a constant")
+        }
+        Op::ImageLoad if is_far(operands[2]) => refuse(4566, "a texel offset must lie between -8 and 7"),
+        Op::Sample | Op::SampleLevel | Op::SampleGradient if is_far(operands[3]) => {
+            refuse(4566, "a texel offset must lie between -8 and 7")
         }
         Op::Load | Op::Store if is_out_of_bounds(module, function, instruction) => {
             Err(super::out_of_bounds(instruction.position))

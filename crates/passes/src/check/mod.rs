@@ -2,8 +2,8 @@
 
 mod fxc;
 
-use prismc_base::{Diagnostic, Diagnostics, Error, Limit, Position, Result};
-use prismc_ir::{Function, Instruction, Module, Op, Target, Type, Value};
+use prismc_base::{Diagnostic, Diagnostics, Error, Limit, Model, Position, Profile, Result, Stage};
+use prismc_ir::{Effect, Function, Instruction, Module, Op, Target, Type, Value};
 
 use crate::Liveness;
 
@@ -18,6 +18,7 @@ pub(crate) fn source_rules(
         for (index, instruction) in function.instructions.iter().enumerate() {
             if liveness.lanes(index) != 0 {
                 handle_traces(instruction)?;
+                stage_has(module.profile, instruction)?;
                 offset_is_constant(module, function, instruction)?;
             }
         }
@@ -62,6 +63,20 @@ fn handle_traces(instruction: &Instruction) -> Result<()> {
     Err(error
         .with_code(3512)
         .with_help("use one resource in each branch, or index a global array of resources"))
+}
+
+fn stage_has(Profile { stage, model, .. }: Profile, instruction: &Instruction) -> Result<()> {
+    let has_quads =
+        model >= Model(6, 0) && matches!(stage, Stage::Compute | Stage::Amplification | Stage::Mesh);
+    let refuse = |what| Diagnostic::error(instruction.position, format!("a {} shader {what}", stage.name()));
+    match instruction.op {
+        _ if stage == Stage::Pixel => Ok(()),
+        Op::Discard => Err(refuse("has no pixel to discard").with_code(4532)),
+        op if op.effect() == Effect::Derivative && !has_quads => Err(refuse("has no derivatives")
+            .with_code(4532)
+            .with_help("give a sample its level, as with `SampleLevel` or `tex2Dlod`")),
+        _ => Ok(()),
+    }
 }
 
 fn offset_is_constant(module: &Module, function: &Function, instruction: &Instruction) -> Result<()> {

@@ -36,10 +36,14 @@ pub(crate) fn split_double(builder: &mut Builder, x: Value) -> [Value; 2] {
 
 pub(crate) fn join_double(builder: &mut Builder, operands: Operands<Value>) -> Value {
     let &[low, high] = operands.all();
+    join_words(builder, low, high, operands.result)
+}
+
+pub(crate) fn join_words(builder: &mut Builder, low: Value, high: Value, scalar: Scalar) -> Value {
     let lanes: Values = (0..low.ty().lanes)
         .map(|lane| {
             let pair = builder.shuffle([(low, lane), (high, lane)]);
-            builder.emit(Op::Bitcast, Type::new(operands.result, 1), &[pair], Detail::None)
+            builder.emit(Op::Bitcast, Type::new(scalar, 1), &[pair], Detail::None)
         })
         .collect();
     builder.concatenate(&lanes)
@@ -92,7 +96,7 @@ pub(crate) fn reverse(builder: &mut Builder, operands: Operands<Value>) -> Value
     match x.ty().scalar {
         Scalar::I64 => {
             let [high, low] = split_double(builder, x).map(|word| builder.unary(Op::BitReverse, word));
-            join_double(builder, Operands { values: &[low, high], ..operands })
+            join_words(builder, low, high, Scalar::I64)
         }
         Scalar::I16 => {
             let word = builder.convert(Op::UConvert, x, Scalar::I32);

@@ -2,7 +2,7 @@
 //!
 //! A value is the list of its rows, and a scalar or a vector has one row.
 
-pub(super) mod bits;
+pub(crate) mod bits;
 pub(super) mod geometry;
 pub(crate) mod matrix;
 pub(super) mod number;

@@ -112,11 +112,11 @@ pub(super) const ROWS: &[Row] = &[
     function("int16_t4 unpack_s8s16(uint bytes)", rows(packed::unpack::<true>)).since(6, 6),
     function("int4 unpack_s8s32(uint bytes)", rows(packed::unpack::<true>)).since(6, 6),
     function("uint pack_s8(int4 x)", rows(packed::pack)).since(6, 6),
-    function("uint pack_clamp_s8(int4 x)", rows(packed::pack_clamped::<-128>)).since(6, 6),
+    function("uint pack_clamp_s8(int4 x)", rows(packed::pack_clamped::<true>)).since(6, 6),
     function("uint16_t4 unpack_u8u16(uint bytes)", rows(packed::unpack::<false>)).since(6, 6),
     function("uint4 unpack_u8u32(uint bytes)", rows(packed::unpack::<false>)).since(6, 6),
     function("uint pack_u8(uint4 x)", rows(packed::pack)).since(6, 6),
-    function("uint pack_clamp_u8(int4 x)", rows(packed::pack_clamped::<0>)).since(6, 6),
+    function("uint pack_clamp_u8(int4 x)", rows(packed::pack_clamped::<false>)).since(6, 6),
 ];
 
 pub(super) const fn op(op: Op) -> Action {

@@ -64,5 +64,5 @@ pub(super) const ROWS: &[Row] = &[
     function("void printf(Any format, ...)", Pipeline(Message)).since(4, 0),
     function("void errorf(Any format, ...)", Pipeline(Message)).since(4, 0).only_fxc(),
     function("void abort()", Unsupported("only Direct3D's reference device can stop a draw")).since(4, 0),
-    function("uint64_t vk::ReadClock(uint scope)", Pipeline(Clock)).since(6, 0),
+    function("uint64_t vk::ReadClock(uint scope)", Unsupported("prismc has no shader clock")).since(6, 0),
 ];

@@ -1,6 +1,7 @@
 //! The methods of textures, typed buffers and input attachments, and Direct3D 9's `tex` functions.
 
 use prismc_base::Stage;
+use prismc_ir::Dimension::{Cube, One, Three, Two};
 use prismc_ir::Op;
 
 use crate::intrinsics::Action::{Direct, Texture};
@@ -72,28 +73,28 @@ pub(super) const METHODS: &[Row] = &[
 
 #[rustfmt::skip]
 pub(super) const LEGACY: &[Row] = &[
-    function("float4 tex1D(sampler1D sampler, float location)", Texture(Legacy(Plain))),
-    function("float4 tex1D(sampler1D sampler, float location, float ddx, float ddy)", Texture(Legacy(Plain))),
-    function("float4 tex1Dgrad(sampler1D sampler, float location, float ddx, float ddy)", Texture(Legacy(Plain))),
-    function("float4 tex1Dbias(sampler1D sampler, float4 location)", Texture(Legacy(Bias))),
-    function("float4 tex1Dlod(sampler1D sampler, float4 location)", Texture(Legacy(Level))),
-    function("float4 tex1Dproj(sampler1D sampler, float4 location)", Texture(Legacy(Divisor))),
-    function("float4 tex2D(sampler2D sampler, float2 location)", Texture(Legacy(Plain))),
-    function("float4 tex2D(sampler2D sampler, float2 location, float2 ddx, float2 ddy)", Texture(Legacy(Plain))),
-    function("float4 tex2Dgrad(sampler2D sampler, float2 location, float2 ddx, float2 ddy)", Texture(Legacy(Plain))),
-    function("float4 tex2Dbias(sampler2D sampler, float4 location)", Texture(Legacy(Bias))),
-    function("float4 tex2Dlod(sampler2D sampler, float4 location)", Texture(Legacy(Level))),
-    function("float4 tex2Dproj(sampler2D sampler, float4 location)", Texture(Legacy(Divisor))),
-    function("float4 tex3D(sampler3D sampler, float3 location)", Texture(Legacy(Plain))),
-    function("float4 tex3D(sampler3D sampler, float3 location, float3 ddx, float3 ddy)", Texture(Legacy(Plain))),
-    function("float4 tex3Dgrad(sampler3D sampler, float3 location, float3 ddx, float3 ddy)", Texture(Legacy(Plain))),
-    function("float4 tex3Dbias(sampler3D sampler, float4 location)", Texture(Legacy(Bias))),
-    function("float4 tex3Dlod(sampler3D sampler, float4 location)", Texture(Legacy(Level))),
-    function("float4 tex3Dproj(sampler3D sampler, float4 location)", Texture(Legacy(Divisor))),
-    function("float4 texCUBE(samplerCUBE sampler, float3 location)", Texture(Legacy(Plain))),
-    function("float4 texCUBE(samplerCUBE sampler, float3 location, float3 ddx, float3 ddy)", Texture(Legacy(Plain))),
-    function("float4 texCUBEgrad(samplerCUBE sampler, float3 location, float3 ddx, float3 ddy)", Texture(Legacy(Plain))),
-    function("float4 texCUBEbias(samplerCUBE sampler, float4 location)", Texture(Legacy(Bias))),
-    function("float4 texCUBElod(samplerCUBE sampler, float4 location)", Texture(Legacy(Level))),
-    function("float4 texCUBEproj(samplerCUBE sampler, float4 location)", Texture(Legacy(Divisor))),
+    function("float4 tex1D(sampler1D sampler, float location)", Texture(Legacy(One, Plain))),
+    function("float4 tex1D(sampler1D sampler, float location, float ddx, float ddy)", Texture(Legacy(One, Plain))),
+    function("float4 tex1Dgrad(sampler1D sampler, float location, float ddx, float ddy)", Texture(Legacy(One, Plain))),
+    function("float4 tex1Dbias(sampler1D sampler, float4 location)", Texture(Legacy(One, Bias))),
+    function("float4 tex1Dlod(sampler1D sampler, float4 location)", Texture(Legacy(One, Level))),
+    function("float4 tex1Dproj(sampler1D sampler, float4 location)", Texture(Legacy(One, Divisor))),
+    function("float4 tex2D(sampler2D sampler, float2 location)", Texture(Legacy(Two, Plain))),
+    function("float4 tex2D(sampler2D sampler, float2 location, float2 ddx, float2 ddy)", Texture(Legacy(Two, Plain))),
+    function("float4 tex2Dgrad(sampler2D sampler, float2 location, float2 ddx, float2 ddy)", Texture(Legacy(Two, Plain))),
+    function("float4 tex2Dbias(sampler2D sampler, float4 location)", Texture(Legacy(Two, Bias))),
+    function("float4 tex2Dlod(sampler2D sampler, float4 location)", Texture(Legacy(Two, Level))),
+    function("float4 tex2Dproj(sampler2D sampler, float4 location)", Texture(Legacy(Two, Divisor))),
+    function("float4 tex3D(sampler3D sampler, float3 location)", Texture(Legacy(Three, Plain))),
+    function("float4 tex3D(sampler3D sampler, float3 location, float3 ddx, float3 ddy)", Texture(Legacy(Three, Plain))),
+    function("float4 tex3Dgrad(sampler3D sampler, float3 location, float3 ddx, float3 ddy)", Texture(Legacy(Three, Plain))),
+    function("float4 tex3Dbias(sampler3D sampler, float4 location)", Texture(Legacy(Three, Bias))),
+    function("float4 tex3Dlod(sampler3D sampler, float4 location)", Texture(Legacy(Three, Level))),
+    function("float4 tex3Dproj(sampler3D sampler, float4 location)", Texture(Legacy(Three, Divisor))),
+    function("float4 texCUBE(samplerCUBE sampler, float3 location)", Texture(Legacy(Cube, Plain))),
+    function("float4 texCUBE(samplerCUBE sampler, float3 location, float3 ddx, float3 ddy)", Texture(Legacy(Cube, Plain))),
+    function("float4 texCUBEgrad(samplerCUBE sampler, float3 location, float3 ddx, float3 ddy)", Texture(Legacy(Cube, Plain))),
+    function("float4 texCUBEbias(samplerCUBE sampler, float4 location)", Texture(Legacy(Cube, Bias))),
+    function("float4 texCUBElod(samplerCUBE sampler, float4 location)", Texture(Legacy(Cube, Level))),
+    function("float4 texCUBEproj(samplerCUBE sampler, float4 location)", Texture(Legacy(Cube, Divisor))),
 ];

@@ -55,6 +55,7 @@ impl Lowering<'_> {
             float_register,
             integer_register,
             bool_register,
+            ranges: Vec::new(),
         })
     }
 

@@ -1,0 +1,88 @@
+//! Between the element that a texture declares and the four lanes that instructions carry.
+//!
+//! An element is up to four components of one scalar type, in any shape or struct. A `double` takes
+//! two integer lanes.
+
+use prismc_base::Result;
+use prismc_ir::{self as ir, Detail, Op, Value, Values};
+
+use crate::intrinsics::arithmetic::bits::{join_words, split_double};
+use crate::lower::Lowering;
+use crate::lower::anatomy::value_type;
+use crate::lower::conversions::convert_scalars;
+use crate::tree::{Object, ObjectKind, Scalar, Shape, TypeId};
+
+/// Reads `image[coordinate]`, where the image is writable.
+pub(in crate::lower) fn load(
+    cx: &mut Lowering,
+    image: Value,
+    object: TypeId,
+    coordinate: Value,
+) -> Result<Values> {
+    let object = cx.program.types.object(object).expect("a texel is a texture's");
+    let operands = [image, coordinate, Value::NONE, first_sample(cx, object)];
+    let texel = cx.builder.emit(Op::ImageLoad, texel_type(cx, object), &operands, Detail::None);
+    unpack(cx, object, texel, object.element)
+}
+
+pub(in crate::lower) fn store(
+    cx: &mut Lowering,
+    image: Value,
+    object: TypeId,
+    coordinate: Value,
+    leaves: &[Value],
+) -> Result<()> {
+    let object = cx.program.types.object(object).expect("a texel is a texture's");
+    let (scalar, lanes) = (element_scalar(cx, object), cx.program.types.components(object.element) as u8);
+    let vector = cx.convert(leaves, object.element, TypeId::new(scalar, Shape::lanes(lanes)))?[0];
+    let texel = if scalar == Scalar::Double {
+        let words = split_double(&mut cx.builder, vector);
+        cx.builder.shuffle((0..4).map(|lane| (words[usize::from(lane % 2)], lane / 2 % lanes)))
+    } else {
+        let vector = convert_scalars(&mut cx.builder, vector, scalar, carrier(scalar));
+        // As in FXC, the first lane fills those that the element lacks.
+        cx.builder.shuffle((0..4).map(|lane| (vector, if lane < lanes { lane } else { 0 })))
+    };
+    let sample = first_sample(cx, object);
+    cx.builder.effect(Op::ImageStore, &[image, coordinate, sample, texel], Detail::None);
+    Ok(())
+}
+
+/// What an instruction that reads the texture gives.
+pub(super) fn texel_type(cx: &Lowering, object: Object) -> ir::Type {
+    value_type(carrier(element_scalar(cx, object)), 4)
+}
+
+/// The first lanes of a texel, as the components of `ty`.
+pub(super) fn unpack(cx: &mut Lowering, object: Object, texel: Value, ty: TypeId) -> Result<Values> {
+    let (scalar, lanes) = (element_scalar(cx, object), cx.program.types.components(ty) as u8);
+    let vector = if scalar == Scalar::Double {
+        let [low, high] =
+            [0, 1].map(|word| cx.builder.shuffle((0..lanes).map(|lane| (texel, (2 * lane + word) % 4))));
+        join_words(&mut cx.builder, low, high, ir::Scalar::F64)
+    } else {
+        let vector = cx.builder.truncate(texel, lanes);
+        convert_scalars(&mut cx.builder, vector, carrier(scalar), scalar)
+    };
+    cx.convert(&[vector], TypeId::new(scalar, Shape::lanes(lanes)), ty)
+}
+
+fn first_sample(cx: &mut Lowering, object: Object) -> Value {
+    match object.kind {
+        ObjectKind::Texture(dimension, _) if dimension.is_multisampled() => cx.builder.u32(0),
+        _ => Value::NONE,
+    }
+}
+
+fn element_scalar(cx: &Lowering, object: Object) -> Scalar {
+    cx.program.types.flatten(object.element).next().map_or(Scalar::Float, |component| cx.scalar(component))
+}
+
+fn carrier(scalar: Scalar) -> Scalar {
+    match scalar {
+        Scalar::Bool | Scalar::Uint16 | Scalar::Double => Scalar::Uint,
+        Scalar::Int16 => Scalar::Int,
+        Scalar::Float16 => Scalar::Float,
+        _ => scalar,
+    }
+}
