@@ -6,6 +6,7 @@ use prismc_base::{Id, Result};
 use prismc_ir::{Builder, Detail, Flags, Function, Instruction, Label, Module, Op, Target, Value, Values};
 
 use crate::Liveness;
+use crate::check::defined_lanes;
 use crate::trace::{Tracer, non_uniform_values};
 
 pub(crate) fn sweep(
@@ -91,6 +92,12 @@ impl Sweeper<'_> {
             (Op::Terminate, _) => builder.terminate_invocation(),
             (Op::Unreachable, _) => builder.unreachable(),
             (Op::Precise | Op::NonUniform, _) => self.values[index] = operands[0],
+            (Op::Store, _) if let Detail::Mask(mask) = instruction.detail => {
+                let mask = mask & defined_lanes(&builder.module.constants, &builder.function, operands[0]);
+                if mask != 0 {
+                    builder.effect(Op::Store, &operands, Detail::Mask(mask));
+                }
+            }
             _ => {
                 let traced = self.tracer.trace(builder, instruction, &operands)?;
                 self.values[index] = traced.unwrap_or_else(|| {

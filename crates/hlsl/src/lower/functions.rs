@@ -116,6 +116,16 @@ impl Lowering<'_> {
         if self.is_abstract(id) {
             return self.dispatch(id, &arguments);
         }
+        let is_unset = |&&parameter: &&VariableId| {
+            self.direction(parameter) == Direction::Out && !self.survey.written[parameter]
+        };
+        if let Some(&unset) = parameters.iter().find(is_unset).filter(|_| self.dialect.refuses_as_fxc()) {
+            let message = format!(
+                "nothing is assigned to the `out` parameter `{}`",
+                self.text(self.program[unset].name)
+            );
+            return Err(error(3508, self.program[unset].span, message));
+        }
         let mut outputs = Vec::new();
         for (&parameter, leaves) in parameters.iter().zip(arguments) {
             let place = self.bind(parameter, leaves)?;

@@ -32,6 +32,8 @@ pub struct Builder<'m> {
     pub flags: Flags,
     /// Whether folds may ignore NaN, infinity, the sign of zero and rounding.
     pub inexact: bool,
+    /// Whether an op on an undefined value stays, so that a check can find it.
+    pub keeps_undefined: bool,
     /// If set, ops that it lacks are expanded.
     pub target: Option<Target>,
     open: Vec<Open>,
@@ -52,6 +54,7 @@ impl<'m> Builder<'m> {
             position,
             flags,
             inexact: false,
+            keeps_undefined: false,
             target: None,
             open: vec![],
             reachable: true,
@@ -97,6 +100,13 @@ impl<'m> Builder<'m> {
             && !right.is_constant()
         {
             return self.emit(op, ty, &[right, left], detail);
+        }
+        if self.keeps_undefined
+            && op.is_lanewise()
+            && !matches!(op, Op::Select | Op::Precise | Op::Bitcast)
+            && operands.iter().any(|&operand| self.is_undefined(operand))
+        {
+            return self.add(op, ty, operands, detail);
         }
         self.simplify(op, ty, operands, detail)
             .or_else(|| self.legalize(op, ty, operands))

@@ -1,16 +1,11 @@
 //! What FXC refuses although it has a clear meaning.
 
-use prismc_base::{Diagnostic, Diagnostics, Model, Result};
+use prismc_base::{Diagnostic, Model, Result};
 use prismc_ir::{Data, Function, Hint, Instruction, Module, Op, Value};
 
 use crate::Liveness;
 
-pub(super) fn check(
-    module: &Module,
-    function: &Function,
-    liveness: &Liveness,
-    _: &mut Diagnostics,
-) -> Result<()> {
+pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -> Result<()> {
     for (index, instruction) in function.instructions.iter().enumerate() {
         let lanes = liveness.lanes(index);
         if lanes != 0 {
@@ -40,12 +35,21 @@ fn check_instruction(
             .get(offset)
             .is_some_and(|offset| (0..4).any(|lane| !(-8..8).contains(&offset.signed(lane))))
     };
+    let is_unset =
+        |&value: &Value| module.constants.get(value).is_some_and(|found| found.undefined == found.ty.mask());
     match instruction.op {
         Op::Loop if matches!(instruction.hint(), Hint::Unroll | Hint::MustUnroll) => {
             refuse(3511, "this loop has to be unrolled, but constants don't decide its trips")
         }
         Op::UDiv | Op::URem | Op::SDiv | Op::SRem if live_lanes(operands[1]).any(|bits| bits == 0) => {
             refuse(4010, "integer division by zero")
+        }
+        op if op.is_lanewise()
+            && !matches!(op, Op::Select | Op::Precise | Op::Bitcast)
+            && model < Model(6, 0)
+            && operands.iter().any(is_unset) =>
+        {
+            refuse(4000, "this uses a variable before anything is assigned to it")
         }
         Op::Insert => refuse(3500, "FXC can't store to a component that is picked at run time"),
         Op::Element if model < Model(5, 1) && is_variable(operands[1]) => {

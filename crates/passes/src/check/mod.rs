@@ -1,11 +1,14 @@
 //! Errors that only show once calls are inlined and constants are known.
 
+mod flow;
 mod fxc;
+mod outputs;
 
 use prismc_base::{Diagnostic, Diagnostics, Error, Limit, Model, Position, Profile, Result, Stage};
 use prismc_ir::{Effect, Function, Instruction, Module, Op, Target, Type, Value};
 
 use crate::Liveness;
+pub(crate) use outputs::defined_lanes;
 
 /// Checks the live instructions of the specialized entry points.
 pub(crate) fn source_rules(
@@ -14,6 +17,7 @@ pub(crate) fn source_rules(
     fxc_limits: bool,
     diagnostics: &mut Diagnostics,
 ) -> Result<()> {
+    let is_fxcs = module.profile.model < Model(6, 0);
     for (function, liveness) in module.functions.values().zip(liveness) {
         for (index, instruction) in function.instructions.iter().enumerate() {
             if liveness.lanes(index) != 0 {
@@ -23,8 +27,14 @@ pub(crate) fn source_rules(
             }
         }
         if fxc_limits {
-            fxc::check(module, function, liveness, diagnostics)?;
+            fxc::check(module, function, liveness)?;
         }
+        if fxc_limits && is_fxcs {
+            flow::check(module, function, liveness)?;
+        }
+    }
+    if is_fxcs {
+        outputs::check(module, fxc_limits, diagnostics)?;
     }
     Ok(())
 }

@@ -23,7 +23,7 @@ mod merge;
 mod slots;
 mod unroll;
 
-use prismc_base::{Arena, Budget, Diagnostic, Id, Result};
+use prismc_base::{Arena, Budget, Diagnostic, Id, Model, Result};
 use prismc_ir::{
     Builder, Detail, Function, FunctionId, Instruction, Label, Module, Op, Outline, Target, Value, Values,
 };
@@ -74,6 +74,7 @@ pub(crate) fn specialize(module: &mut Module, mode: Mode<'_>) -> Result<bool> {
             budget: Budget::new(limits::EXPANSION),
             again: false,
         };
+        walker.builder.keeps_undefined = mode.fxc_limits && walker.builder.module.profile.model < Model(6, 0);
         walker.walk()?;
         again |= walker.again || walker.memory.has_needless_array();
         let function = walker.builder.finish();
