@@ -2,7 +2,7 @@
 
 use prismc_base::{Model, Profile};
 
-use crate::tree::Majority;
+use crate::tree::{Majority, Scalar};
 
 /// The language version. FXC's language comes before those that `-HV` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +13,13 @@ pub enum Version {
     V2018,
     V2021,
     V202x,
+}
+
+impl Version {
+    /// What `-HV` calls it.
+    pub fn name(self) -> &'static str {
+        ["fxc", "2016", "2017", "2018", "2021", "202x"][self as usize]
+    }
 }
 
 /// Every choice that changes what a source means, or whether it is accepted.
@@ -73,5 +80,15 @@ impl Dialect {
     /// Whether a literal without a suffix takes its type from where it is used.
     pub fn has_weak_literals(&self) -> bool {
         self.version < Version::V202x
+    }
+
+    /// The type that the name of `scalar` stands for.
+    pub(crate) fn native(&self, scalar: Scalar) -> Scalar {
+        match scalar {
+            Scalar::Half | Scalar::Min16Float | Scalar::Min10Float if self.native_16_bit => Scalar::Float16,
+            Scalar::Min16Int | Scalar::Min12Int if self.native_16_bit => Scalar::Int16,
+            Scalar::Min16Uint if self.native_16_bit => Scalar::Uint16,
+            _ => scalar,
+        }
     }
 }

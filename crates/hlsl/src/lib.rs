@@ -1,10 +1,20 @@
-//! The HLSL front end.
+//! The HLSL front end: tokens to an unchecked tree, to a checked [`tree`], to IR.
 
+mod check;
 mod dialect;
 mod intrinsics;
+mod limits;
 mod list;
 mod lower;
+mod parse;
+mod syntax;
 pub mod tree;
+mod vocabulary;
 
+pub use check::check;
 pub use dialect::{Dialect, Version};
 pub use lower::{BufferLayout, LowerOptions, lower};
+
+/// An error that is in the diagnostics already.
+#[derive(Clone, Copy, Debug)]
+struct Reported;

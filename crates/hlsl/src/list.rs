@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 
 /// A run of `T` in a [`Pool`].
 pub struct List<T> {
@@ -106,6 +106,12 @@ impl<T> Index<List<T>> for Pool<T> {
     #[inline]
     fn index(&self, list: List<T>) -> &[T] {
         &self.items[list.start as usize..][..list.len()]
+    }
+}
+
+impl<T> IndexMut<List<T>> for Pool<T> {
+    fn index_mut(&mut self, list: List<T>) -> &mut [T] {
+        &mut self.items[list.start as usize..][..list.len()]
     }
 }
 

@@ -29,6 +29,26 @@ pub struct Variable {
     pub span: Span,
 }
 
+impl Variable {
+    /// A local with nothing but a name and a type.
+    pub fn local(name: Symbol, ty: TypeId, span: Span) -> Self {
+        let (modifiers, semantic, registers, pack_offset, vulkan, initializer, value) = Default::default();
+        Self {
+            name,
+            ty,
+            storage: Storage::Local,
+            modifiers,
+            semantic,
+            registers,
+            pack_offset,
+            vulkan,
+            initializer,
+            value,
+            span,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     Local,
@@ -175,4 +195,12 @@ pub struct Function {
     pub body: Option<Block>,
     /// The name in the definition.
     pub span: Span,
+}
+
+impl Function {
+    /// The parameters after `this`.
+    pub fn written_parameters(&self) -> List<VariableId> {
+        let first = usize::from(self.has_this);
+        self.parameters.slice(first, self.parameters.len() - first)
+    }
 }

@@ -28,6 +28,29 @@ pub struct Entry {
     pub root_signature: Option<(String, Span)>,
 }
 
+impl Entry {
+    /// Without attributes.
+    pub fn new(function: FunctionId) -> Self {
+        Self {
+            function,
+            thread_count: None,
+            wave_size: None,
+            early_depth_stencil: false,
+            post_depth_coverage: false,
+            max_vertex_count: None,
+            instances: None,
+            domain: None,
+            partitioning: None,
+            output_topology: None,
+            output_control_points: None,
+            patch_constant_function: None,
+            max_tessellation_factor: None,
+            clip_planes: List::EMPTY,
+            root_signature: None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Domain {
     Isoline,

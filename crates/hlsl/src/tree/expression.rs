@@ -180,7 +180,22 @@ pub enum BinaryOperator {
     NotEqual,
 }
 
+impl UnaryOperator {
+    pub fn spelling(self) -> &'static str {
+        ["-", "!", "~"][self as usize]
+    }
+}
+
 impl BinaryOperator {
+    pub fn spelling(self) -> &'static str {
+        ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "&&", "||", "<", ">", "<=", ">=", "==", "!="]
+            [self as usize]
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight)
+    }
+
     pub fn is_comparison(self) -> bool {
         self as u8 >= Self::Less as u8
     }

@@ -181,7 +181,6 @@ pub(crate) const OBJECTS: &[(&str, ObjectKind)] = {
         ("string", Effect(EffectObject::String)),
         ("String", Effect(EffectObject::String)),
         ("texture", Effect(EffectObject::Texture)),
-        ("Texture", Effect(EffectObject::Texture)),
         ("VertexShader", Effect(EffectObject::VertexShader)),
         ("vertexshader", Effect(EffectObject::VertexShader)),
         ("HullShader", Effect(EffectObject::HullShader)),

@@ -72,6 +72,28 @@ impl Scalar {
         self.is_integer() && !self.is_signed()
     }
 
+    /// The unsigned integer that is as wide as this one.
+    pub fn unsigned(self) -> Scalar {
+        match self {
+            Self::Min12Int | Self::Min16Int => Self::Min16Uint,
+            Self::Int16 => Self::Uint16,
+            Self::Int => Self::Uint,
+            Self::Int64 => Self::Uint64,
+            _ => self,
+        }
+    }
+
+    /// What it is in arithmetic, where a `bool` is an `int`.
+    pub fn arithmetic(self) -> Scalar {
+        if self == Self::Bool { Self::Int } else { self }
+    }
+
+    /// The one that an operator on both works in. A 32-bit `half` gives way to `float` beside another number.
+    pub fn common(self, other: Scalar) -> Scalar {
+        let (low, high) = (self.min(other), self.max(other));
+        if high == Self::Half && low != high && low != Self::Bool { Self::Float } else { high }
+    }
+
     pub fn is_minimum_precision(self) -> bool {
         matches!(
             self,
@@ -103,6 +125,11 @@ impl Shape {
     /// A scalar for one lane, and a vector for more.
     pub const fn lanes(count: u8) -> Shape {
         if count == 1 { Shape::Scalar } else { Shape::Vector(count) }
+    }
+
+    /// Without a majority of its own.
+    pub const fn plain(self) -> Shape {
+        if self.is_matrix() { Shape::matrix(self.rows(), self.columns()) } else { self }
     }
 
     /// A vector is one row.

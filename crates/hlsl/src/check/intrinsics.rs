@@ -1,0 +1,104 @@
+//! Calls of built-in functions and methods.
+
+use prismc_base::Span;
+use smallvec::SmallVec;
+
+use super::expressions::{Operand, Operands};
+use super::overloads::Request;
+use super::{Checked, Checker};
+use crate::intrinsics::{self, Overloads, Resolution};
+use crate::syntax::{Name, Path, Qualifier};
+use crate::tree::{ExpressionKind, TypeId};
+
+impl Checker<'_> {
+    pub(super) fn builtin_function(&self, path: &Path) -> Option<Overloads> {
+        let name = self.text(path.name.text);
+        match path.qualifier {
+            Qualifier::None | Qualifier::Global => intrinsics::function(name, &self.dialect),
+            Qualifier::Path(id) => intrinsics::function(
+                &format!("{}::{name}", self.text(self.syntax[id].name.text)),
+                &self.dialect,
+            ),
+        }
+    }
+
+    /// A method that the syntax stands for. Its object is the first of `operands`.
+    pub(super) fn builtin_method(
+        &mut self,
+        name: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Checked<Operand> {
+        let name = Name { text: self.interner.intern(name), span };
+        self.call_builtin_method(
+            operands[0],
+            Request { name, template: None, arguments: &operands[1..], span },
+        )
+    }
+
+    pub(super) fn call_builtin_method(&mut self, object: Operand, request: Request) -> Checked<Operand> {
+        let method = |object| intrinsics::method(object, self.text(request.name.text), &self.dialect);
+        let Some(overloads) = self.program.types.object(object.ty).and_then(method) else {
+            return Err(self.no_member(object.ty, request.name, "method"));
+        };
+        let operands: Operands = [object].iter().chain(request.arguments).copied().collect();
+        self.call_intrinsic(&overloads, &operands, request)
+    }
+
+    pub(super) fn call_builtin(&mut self, overloads: &Overloads, request: Request) -> Checked<Operand> {
+        self.call_intrinsic(overloads, request.arguments, request)
+    }
+
+    pub(super) fn resolve_builtin(
+        &self,
+        overloads: &Overloads,
+        template: Option<TypeId>,
+        operands: &[Operand],
+    ) -> Option<Resolution> {
+        let operands: SmallVec<[_; 8]> = operands
+            .iter()
+            .map(|operand| intrinsics::Operand { ty: operand.ty, is_weak: operand.is_weak })
+            .collect();
+        overloads.resolve(&operands, template, &self.program.types, &self.dialect)
+    }
+
+    fn call_intrinsic(
+        &mut self,
+        overloads: &Overloads,
+        operands: &[Operand],
+        request: Request,
+    ) -> Checked<Operand> {
+        let template = match self.syntax[request.template.unwrap_or_default()] {
+            [] => None,
+            [argument] => Some(self.type_argument(argument)?.ty),
+            _ => {
+                return Err(self.modern_error(
+                    request.name.span,
+                    "a built-in function takes at most one template argument",
+                ));
+            }
+        };
+        let Some(Resolution { intrinsic, parameters, result }) =
+            self.resolve_builtin(overloads, template, operands)
+        else {
+            let error = self.no_match(&request);
+            return Err(self.fail(
+                overloads
+                    .candidates()
+                    .fold(error, |error, candidate| error.with_note(format!("built in: `{candidate}`"))),
+            ));
+        };
+        let mut arguments = SmallVec::<[_; 8]>::new();
+        for (&operand, (ty, direction)) in operands.iter().zip(parameters) {
+            arguments.push(self.pass(operand, ty, direction)?);
+        }
+        let is_weak = !operands.is_empty()
+            && operands.iter().all(|operand| operand.is_weak)
+            && result == arguments[0].passed;
+        let arguments = self.program.arguments.add(arguments);
+        Ok(Operand {
+            is_weak,
+            ..self.add(ExpressionKind::Intrinsic { intrinsic, arguments }, result, request.span)
+        })
+    }
+}

@@ -1,0 +1,363 @@
+//! Unary, binary and conditional operators, and assignments.
+
+use prismc_base::{Diagnostic, Span};
+use smallvec::SmallVec;
+
+use super::conversions::reshapes;
+use super::expressions::Operand;
+use super::{Checked, Checker, fold};
+use crate::list::List;
+use crate::syntax::{self, Link};
+use crate::tree::{
+    BinaryOperator, Constant, ExpressionKind, Modified, Numeric, Scalar, Shape, TypeId, UnaryOperator,
+};
+
+/// A longer run of operators is cut into the elements of a chain, so that it doesn't deepen the tree.
+const OPERATORS_IN_A_TREE: usize = 3;
+
+impl Checker<'_> {
+    /// The numeric type that `ty` is known to be.
+    #[inline]
+    pub(super) fn numeric(&self, ty: TypeId) -> Numeric {
+        self.program.types.numeric(ty).expect("the type was found to be numeric")
+    }
+
+    #[inline]
+    fn number_for(&mut self, operator: &str, operand: Operand) -> Checked<Numeric> {
+        self.program.types.numeric(operand.ty).ok_or_else(|| {
+            let message = format!("`{operator}` takes numbers, not `{}`", self.type_name(operand.ty));
+            self.error(3022, self.span_of(operand), message)
+        })
+    }
+
+    fn integer_for(&mut self, operator: &str, operand: Operand) -> Checked<()> {
+        if !self.numeric(operand.ty).scalar.is_float() {
+            return Ok(());
+        }
+        let message = format!("`{operator}` takes integers, not `{}`", self.type_name(operand.ty));
+        Err(self.error(3082, self.span_of(operand), message))
+    }
+
+    pub(super) fn unary(
+        &mut self,
+        operator: Option<UnaryOperator>,
+        written: syntax::ExpressionId,
+        span: Span,
+    ) -> Checked<Operand> {
+        let operand = self.expression(written)?;
+        let spelling = operator.map_or("+", UnaryOperator::spelling);
+        if let Some(result) = self.overloaded_operator(spelling, &[operand], span) {
+            return result;
+        }
+        let Numeric { scalar, shape } = self.number_for(spelling, operand)?;
+        if operator == Some(UnaryOperator::Complement) {
+            self.integer_for(spelling, operand)?;
+        }
+        let scalar = if operator == Some(UnaryOperator::Not) { Scalar::Bool } else { scalar.arithmetic() };
+        let ty = TypeId::new(scalar, shape.plain());
+        match (operator, self.literal(operand.id)) {
+            (None, _) if operand.is_weak => Ok(operand),
+            (None, _) => Ok(self.coerce(operand, ty)),
+            (Some(operator), Some(value)) => {
+                Ok(self.folded(fold::unary(operator, value), ty, operand.is_weak, span))
+            }
+            (Some(operator), None) => {
+                let kind = ExpressionKind::Unary { operator, operand: self.coerce(operand, ty).id };
+                Ok(Operand { is_weak: operand.is_weak && scalar != Scalar::Bool, ..self.add(kind, ty, span) })
+            }
+        }
+    }
+
+    fn folded(&mut self, value: Constant, ty: TypeId, is_weak: bool, span: Span) -> Operand {
+        if is_weak {
+            return self.weak(value, span);
+        }
+        self.constant(fold::kept(value, self.numeric(ty).scalar, &self.dialect), ty, span)
+    }
+
+    pub(super) fn operators(&mut self, first: syntax::ExpressionId, links: List<Link>) -> Checked<Operand> {
+        let start = self.syntax[first].span;
+        let (mut result, mut elements) = (self.expression(first), SmallVec::<[_; 4]>::new());
+        for (index, link) in self.syntax[links].iter().enumerate() {
+            let right = self.expression(link.operand);
+            let Ok((mut left, right)) = result.and_then(|left| Ok((left, right?))) else {
+                result = result.and(right);
+                continue;
+            };
+            if index > 0 && index % OPERATORS_IN_A_TREE == 0 && self.literal(left.id).is_none() {
+                elements.push(left.id);
+                left.id = self.add(ExpressionKind::Previous, left.ty, self.span_of(left)).id;
+            }
+            result = self.binary(link.operator, left, right, start.to(self.syntax[link.operand].span));
+        }
+        let last = result?;
+        if elements.is_empty() {
+            return Ok(last);
+        }
+        let elements = self.program.operands.add(elements.into_iter().chain([last.id]));
+        Ok(Operand {
+            is_weak: last.is_weak,
+            ..self.add(ExpressionKind::Chain(elements), last.ty, self.span_of(last))
+        })
+    }
+
+    #[inline(never)]
+    pub(super) fn binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Checked<Operand> {
+        if let Some(result) = self.overloaded_operator(operator.spelling(), &[left, right], span) {
+            return result;
+        }
+        let Numeric { scalar, shape } = self.operation(operator, left, right, span)?;
+        let ty = TypeId::new(scalar, shape);
+        let result = if operator.is_comparison() { TypeId::new(Scalar::Bool, shape) } else { ty };
+        let is_weak = left.is_weak && (right.is_weak || (operator.is_shift() && self.dialect.is_fxc()));
+        let is_weak = is_weak && result == ty && scalar != Scalar::Bool;
+        let wide = if self.dialect.is_fxc() || scalar.is_float() { scalar } else { Scalar::Int64 };
+        if let (true, Some(x), Some(y)) =
+            (left.is_weak && right.is_weak, self.literal(left.id), self.literal(right.id))
+            && let Some(value) = fold::binary(operator, wide, x, y)
+        {
+            return Ok(self.weak(value, span));
+        }
+        let (left, right) = (self.coerce_and_warn(left, ty), self.coerce_and_warn(right, ty));
+        if let (Some(x), Some(y)) = (self.literal(left.id), self.literal(right.id))
+            && let Some(value) = fold::binary(operator, scalar, x, y)
+        {
+            return Ok(self.folded(value, result, is_weak, span));
+        }
+        if matches!(operator, BinaryOperator::And | BinaryOperator::Or) && self.dialect.short_circuits() {
+            if shape.count() == 1 {
+                return Ok(self.short_circuit(operator, left, right, span));
+            }
+            let message = "`&&` and `||` take scalars in HLSL 2021: use `and` and `or`";
+            self.refuse_if(self.dialect.fxc_limits, 3022, span, message)?;
+        }
+        Ok(Operand {
+            is_weak,
+            ..self.add(ExpressionKind::Binary { operator, left: left.id, right: right.id }, result, span)
+        })
+    }
+
+    fn short_circuit(
+        &mut self,
+        operator: BinaryOperator,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        let [condition, right] = [left, right].map(|operand| self.coerce(operand, TypeId::BOOL).id);
+        let known = self.constant(Constant::Bool(operator == BinaryOperator::Or), TypeId::BOOL, span).id;
+        let (accept, reject) = if operator == BinaryOperator::Or { (known, right) } else { (right, known) };
+        self.add(ExpressionKind::Conditional { condition, accept, reject }, TypeId::BOOL, span)
+    }
+
+    /// The type that both operands are converted to.
+    fn operation(
+        &mut self,
+        operator: BinaryOperator,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Checked<Numeric> {
+        use BinaryOperator::*;
+        let spelling = operator.spelling();
+        let (first, second) = (self.number_for(spelling, left)?, self.number_for(spelling, right)?);
+        let Some(shape) = common_shape(first.shape, second.shape) else {
+            return Err(self.error(
+                3020,
+                span,
+                format!("`{spelling}` can't combine `{first}` and `{second}`"),
+            ));
+        };
+        if operator.is_shift() || matches!(operator, BitAnd | BitOr | BitXor) {
+            self.integer_for(spelling, left)?;
+            self.integer_for(spelling, right)?;
+        }
+        let scalar = match operator {
+            And | Or => Scalar::Bool,
+            ShiftLeft | ShiftRight if !left.is_weak || self.dialect.is_fxc() => first.scalar.arithmetic(),
+            _ if operator.is_comparison() => self.common_scalar(left, right),
+            _ => self.common_scalar(left, right).arithmetic(),
+        };
+        Ok(Numeric { scalar, shape })
+    }
+
+    /// The higher-ranking scalar, but a weak literal counts only for its being a number or a float.
+    fn common_scalar(&self, left: Operand, right: Operand) -> Scalar {
+        let (first, second) = (self.numeric(left.ty).scalar, self.numeric(right.ty).scalar);
+        let (strong, weak) = match (left.is_weak, right.is_weak) {
+            (false, true) => (first, second),
+            (true, false) => (second, first),
+            _ => return first.common(second),
+        };
+        if strong == Scalar::Bool || (weak.is_float() && !strong.is_float()) { weak } else { strong }
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        condition: syntax::ExpressionId,
+        arms: [syntax::ExpressionId; 2],
+        span: Span,
+    ) -> Checked<Operand> {
+        let (condition, accept, reject) =
+            (self.expression(condition), self.expression(arms[0]), self.expression(arms[1]));
+        self.choose(condition?, accept?, reject?, span)
+    }
+
+    #[inline(never)]
+    fn choose(
+        &mut self,
+        condition: Operand,
+        accept: Operand,
+        reject: Operand,
+        span: Span,
+    ) -> Checked<Operand> {
+        let tested = self.number_for("?:", condition)?.shape;
+        let (ty, shape) = self.choice_type(tested, accept, reject, span)?;
+        let is_weak = accept.is_weak && reject.is_weak;
+        let message = "`?:` takes a scalar condition in HLSL 2021: use `select`";
+        self.refuse_if(
+            shape != Shape::Scalar && self.dialect.short_circuits() && self.dialect.fxc_limits,
+            3020,
+            span,
+            message,
+        )?;
+        let condition = self.coerce(condition, TypeId::new(Scalar::Bool, shape)).id;
+        // A weak literal keeps all its digits until the choice itself is converted.
+        let [accept, reject] = [accept, reject]
+            .map(|arm| if is_weak && arm.ty == ty { arm } else { self.coerce_and_warn(arm, ty) });
+        if let (Some(truth), Some(_), Some(_)) =
+            (self.literal(condition), self.literal(accept.id), self.literal(reject.id))
+        {
+            return Ok(Operand { is_weak, ..if truth.is_true() { accept } else { reject } });
+        }
+        let kind = match (accept.id, reject.id) {
+            (accept, reject) if shape == Shape::Scalar && self.dialect.short_circuits() => {
+                ExpressionKind::Conditional { condition, accept, reject }
+            }
+            (accept, reject) => ExpressionKind::Select { condition, accept, reject },
+        };
+        Ok(Operand { is_weak, ..self.add(kind, ty, span) })
+    }
+
+    /// The type of a choice, and the shape of its condition.
+    fn choice_type(
+        &mut self,
+        tested: Shape,
+        accept: Operand,
+        reject: Operand,
+        span: Span,
+    ) -> Checked<(TypeId, Shape)> {
+        let types = &self.program.types;
+        let is_scalar = tested.count() == 1;
+        let is_untyped = |arm: Operand| {
+            arm.ty == TypeId::VOID && matches!(self.program[arm.id].kind, ExpressionKind::Heap(_))
+        };
+        let chosen = match types.numeric(accept.ty).zip(types.numeric(reject.ty)) {
+            _ if is_scalar && accept.ty == reject.ty => {
+                (!is_untyped(accept) && !is_untyped(reject)).then_some((accept.ty, Shape::Scalar))
+            }
+            Some((first, second)) => common_shape(first.shape, second.shape).and_then(|shape| {
+                let shape = if shape.count() == 1 && !is_scalar { tested.plain() } else { shape };
+                let ty = TypeId::new(self.common_scalar(accept, reject), shape);
+                let is_alike = (tested.rows(), tested.columns()) == (shape.rows(), shape.columns());
+                let fits = is_alike || (!self.dialect.refuses_as_fxc() && reshapes(tested, shape));
+                if is_scalar { Some((ty, Shape::Scalar)) } else { fits.then_some((ty, shape)) }
+            }),
+            None if is_scalar && self.converts(reject, accept.ty) => Some((accept.ty, Shape::Scalar)),
+            None if is_scalar && self.converts(accept, reject.ty) => Some((reject.ty, Shape::Scalar)),
+            None => None,
+        };
+        chosen.ok_or_else(|| {
+            let [first, second] = [accept, reject].map(|arm| self.type_name(arm.ty));
+            let tested = Numeric { scalar: Scalar::Bool, shape: tested };
+            let error = Diagnostic::error(
+                span,
+                format!("a `{tested}` can't choose between `{first}` and `{second}`"),
+            );
+            self.fail(error.with_code(3020))
+        })
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        target: syntax::ExpressionId,
+        value: syntax::ExpressionId,
+        span: Span,
+    ) -> Checked<Operand> {
+        let (target, value) = (self.expression(target), self.expression(value));
+        let (target, value) = (target?, value?);
+        self.store_to(target)?;
+        match operator {
+            Some(operator) => self.modify(operator, target, value, Modified::New, span),
+            None => {
+                let value = self.convert(value, target.ty)?.id;
+                Ok(self.add(ExpressionKind::Assign { target: target.id, value }, target.ty, span))
+            }
+        }
+    }
+
+    pub(super) fn step(
+        &mut self,
+        operator: BinaryOperator,
+        target: syntax::ExpressionId,
+        result: Modified,
+        span: Span,
+    ) -> Checked<Operand> {
+        let target = self.expression(target)?;
+        self.store_to(target)?;
+        let is_bool =
+            self.program.types.numeric(target.ty).is_some_and(|numeric| numeric.scalar == Scalar::Bool);
+        self.refuse_if(
+            is_bool && self.dialect.fxc_limits,
+            3020,
+            span,
+            "a `bool` can't be incremented or decremented",
+        )?;
+        let one = self.weak(Constant::Integer(1), span);
+        self.modify(operator, target, one, result, span)
+    }
+
+    #[inline(never)]
+    fn modify(
+        &mut self,
+        operator: BinaryOperator,
+        target: Operand,
+        value: Operand,
+        result: Modified,
+        span: Span,
+    ) -> Checked<Operand> {
+        let operation = self.operation(operator, target, value, span)?;
+        if !reshapes(operation.shape, self.numeric(target.ty).shape) {
+            return Err(self.no_conversion(value, target.ty));
+        }
+        if operation.shape.count() > self.numeric(target.ty).shape.count() {
+            self.warn(
+                3206,
+                span,
+                format!("this `{operation}` is cut short to `{}`", self.type_name(target.ty)),
+            );
+        }
+        let value = self.coerce_and_warn(value, operation.into()).id;
+        Ok(self.add(ExpressionKind::Modify { operator, target: target.id, value, result }, target.ty, span))
+    }
+}
+
+/// A single component is repeated, and otherwise the larger is cut to the smaller.
+#[inline]
+fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
+    let shape = match (left.count(), right.count()) {
+        (_, 1) if left != Shape::Scalar => left,
+        (1, _) => right,
+        _ if reshapes(right, left) => left,
+        _ if reshapes(left, right) => right,
+        _ => return None,
+    };
+    Some(shape.plain())
+}

@@ -1,0 +1,127 @@
+//! Which expressions can be stored to.
+
+use prismc_base::Diagnostic;
+
+use super::call_graph::Receiver;
+use super::expressions::Operand;
+use super::{Checked, Checker};
+use crate::tree::{
+    Access, Expression, ExpressionId, ExpressionKind, Modifiers, ObjectKind, Reshape, Storage, Type,
+    VariableId,
+};
+
+/// Why an expression can't be stored to.
+#[derive(Clone, Copy)]
+enum Obstacle {
+    Value,
+    Constant(VariableId),
+    ConstantField,
+    Uniform(VariableId),
+    ReadOnlyResource,
+    Repeats,
+}
+
+impl Checker<'_> {
+    /// Refuses a store to `target`, or takes note of it.
+    pub(super) fn store_to(&mut self, target: Operand) -> Checked<()> {
+        let obstacle = match self.root(target.id) {
+            Ok(root) => {
+                if let Some(method) = self
+                    .context
+                    .body
+                    .and_then(|body| body.function)
+                    .filter(|_| root.is_some() && root == self.this())
+                {
+                    self.signatures[method].stores_to_this = true;
+                }
+                return Ok(());
+            }
+            Err(obstacle) => obstacle,
+        };
+        let error = |message: &str| Diagnostic::error(self.span_of(target), message).with_code(3025);
+        let about = |id: VariableId, what: &str| {
+            let variable = &self.program[id];
+            error(&format!("`{}` is {what}, and can't be changed", self.text(variable.name)))
+                .with_label(variable.span, "it is declared here")
+        };
+        let error = match obstacle {
+            Obstacle::Value => error("this is a value, not a place that can be stored to"),
+            Obstacle::Constant(id) => about(id, "a constant"),
+            Obstacle::ConstantField => error("this field is a constant, and can't be changed"),
+            Obstacle::Uniform(id) => {
+                about(id, "a uniform").with_help("make it `static`, or compile with `-Gec`")
+            }
+            Obstacle::ReadOnlyResource => error("this resource is read-only"),
+            Obstacle::Repeats => error("this names a component more than once, so it can't be stored to"),
+        };
+        Err(self.fail(error))
+    }
+
+    pub(super) fn receiver(&self, object: Operand) -> Receiver {
+        match self.root(object.id) {
+            Ok(root) if root.is_some() && root == self.this() => Receiver::This,
+            Ok(_) => Receiver::Writable,
+            Err(Obstacle::Uniform(_) | Obstacle::ReadOnlyResource) => Receiver::ReadOnly,
+            Err(_) => Receiver::Temporary,
+        }
+    }
+
+    /// The variable that a store to `id` changes. It has none if it goes to a resource.
+    fn root(&self, mut id: ExpressionId) -> Result<Option<VariableId>, Obstacle> {
+        let types = &self.program.types;
+        loop {
+            let Expression { kind, ty, .. } = self.program[id];
+            id = match kind {
+                ExpressionKind::Variable(id) => return self.writable(id).map(Some),
+                ExpressionKind::Field { base, index } => match types.get(self.program[base].ty) {
+                    Type::Struct(owner)
+                        if types[owner].fields[index as usize].modifiers.contains(Modifiers::CONST) =>
+                    {
+                        return Err(Obstacle::ConstantField);
+                    }
+                    _ => base,
+                },
+                ExpressionKind::Index { base, .. } => {
+                    match types.object(self.program[base].ty).map(|object| object.kind) {
+                        Some(ObjectKind::Structured(Access::Read)) => return Err(Obstacle::ReadOnlyResource),
+                        Some(_) => return Ok(None),
+                        None => base,
+                    }
+                }
+                ExpressionKind::Swizzle { base, components } => {
+                    let components = &components[..types.components(ty)];
+                    if (1..components.len()).any(|index| components[..index].contains(&components[index])) {
+                        return Err(Obstacle::Repeats);
+                    }
+                    base
+                }
+                ExpressionKind::Convert { reshape: Reshape::Splat, .. } => return Err(Obstacle::Repeats),
+                ExpressionKind::Convert { operand, .. } => {
+                    let scalar = |ty| types.numeric(ty).map(|numeric| numeric.scalar);
+                    if self.dialect.refuses_as_dxc() && scalar(ty) != scalar(self.program[operand].ty) {
+                        return Err(Obstacle::Value);
+                    }
+                    operand
+                }
+                ExpressionKind::Bits { base, .. } => base,
+                ExpressionKind::Contents(_) => return Err(Obstacle::ReadOnlyResource),
+                ExpressionKind::Intrinsic { intrinsic, .. }
+                    if intrinsic.row().signature.name.ends_with(']') =>
+                {
+                    return Err(Obstacle::ReadOnlyResource);
+                }
+                _ => return Err(Obstacle::Value),
+            };
+        }
+    }
+
+    fn writable(&self, id: VariableId) -> Result<VariableId, Obstacle> {
+        let variable = &self.program[id];
+        match variable.storage {
+            _ if variable.modifiers.contains(Modifiers::CONST) => Err(Obstacle::Constant(id)),
+            Storage::Specialization(_) | Storage::PushConstant => Err(Obstacle::Constant(id)),
+            Storage::Uniform(_) if !self.dialect.backwards_compatible => Err(Obstacle::Uniform(id)),
+            _ => Ok(id),
+        }
+    }
+}
