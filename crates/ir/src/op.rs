@@ -288,6 +288,8 @@ ops! {
     LoadAddress "load_address" Special(1, 1), Reads;
     /// `value, address`. Detail: `Index`, the alignment.
     StoreAddress "store_address" Special(2, 2), Writes;
+    /// `value, comparand?, address`, giving the old value. Detail: `Atomic`.
+    AtomicAddress "atomic_address" Special(3, 3), Writes;
 
     /// `sampler`: the handle of the texture that `tex2D` and its kin read through it. Detail:
     /// `Dimension`. Back ends never see it.

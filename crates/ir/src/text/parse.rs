@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
                 Detail::Lanes(std::array::from_fn(|place| lanes.get(place).copied().unwrap_or(0)))
             }
             Op::Store => Detail::Mask(lanes(scanner)?.iter().fold(0, |mask, lane| mask | 1 << lane)),
-            Op::Atomic => Detail::Atomic(Text::parse(scanner)?),
+            Op::Atomic | Op::AtomicAddress => Detail::Atomic(Text::parse(scanner)?),
             Op::Barrier => Detail::Barrier(Text::parse(scanner)?),
             Op::WaveReduce | Op::WaveCountBits => {
                 Detail::Reduce(Text::parse(scanner)?, Text::parse(scanner)?)
