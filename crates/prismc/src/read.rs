@@ -7,6 +7,19 @@ use crate::{Format, Options};
 
 /// `dump` receives the input's graph, if the options ask for that.
 pub(crate) fn read(format: Format, bytes: &[u8], options: &Options, dump: &mut String) -> Result<Module> {
-    let _ = (bytes, options, dump);
-    Err(format.left_out("reading"))
+    match format {
+        #[cfg(feature = "spirv-in")]
+        Format::Spirv => read_spirv(bytes, options, dump),
+        _ => Err(format.left_out("reading")),
+    }
+}
+
+#[cfg(feature = "spirv-in")]
+fn read_spirv(bytes: &[u8], options: &Options, dump: &mut String) -> Result<Module> {
+    let stage = options.profile.map(|profile| profile.0.stage);
+    let entry = prismc_spirv_in::Entry { name: options.entry.as_deref(), stage };
+    if options.dump == Some(crate::Dump::Cfg) {
+        *dump = prismc_spirv_in::graphviz(bytes, entry)?;
+    }
+    prismc_spirv_in::read(bytes, entry)
 }

@@ -1,0 +1,75 @@
+//! Reads one entry point of a Vulkan SPIR-V module, of version 1.0 to 1.6, into the IR.
+//!
+//! Merge instructions are kept where there are some, and aren't needed. The input is never trusted: each operand
+//! is checked before the IR's builder sees it, and each declaration before a back end does.
+//!
+//! | SPIR-V | IR |
+//! |---|---|
+//! | A struct, an array or a matrix, as a value | Its *leaves*: the scalars, vectors and handles in it, in order |
+//! | A pointer | A variable known at compile time, and the values of an index path |
+//! | A physical pointer | A 64-bit address |
+//! | A call | The callee's code, in place, since a pointer can't be passed |
+//! | A phi, or a value that leaves its construct | A local |
+//! | An operation on specialization constants | The same operation, at the start of the entry point |
+
+mod annotations;
+mod binary;
+mod blocks;
+mod calls;
+mod context;
+mod error;
+mod exponents;
+mod formula;
+mod globals;
+mod id_map;
+mod interface;
+mod lift;
+mod limits;
+mod pointers;
+mod sections;
+mod tables;
+mod types;
+mod values;
+
+use prismc_base::{Model, Profile, Result, Stage};
+use prismc_ir::{Builder, Module};
+
+use binary::Binary;
+use context::Context;
+use sections::Sections;
+
+/// Picks one of a module's entry points. What is left out must follow from the rest.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry<'a> {
+    pub name: Option<&'a str>,
+    pub stage: Option<Stage>,
+}
+
+pub fn read(bytes: &[u8], entry: Entry<'_>) -> Result<Module> {
+    Ok(translate(bytes, entry, |_| Ok(()))?.0)
+}
+
+/// The control flow graph of each function that the entry point reaches, for Graphviz.
+pub fn graphviz(bytes: &[u8], entry: Entry<'_>) -> Result<String> {
+    Ok(translate(bytes, entry, calls::graphviz)?.1)
+}
+
+fn translate<T>(
+    bytes: &[u8],
+    entry: Entry<'_>,
+    inspect: impl FnOnce(&Context<'_, '_>) -> Result<T>,
+) -> Result<(Module, T)> {
+    let binary = Binary::read(bytes)?;
+    let instructions = binary.instructions()?;
+    let sections = Sections::new(&instructions, binary.bound())?;
+    let entry = sections.entry_point(entry)?;
+
+    let mut module = Module::new(Profile::new(entry.stage, Model(6, 8)));
+    let mut context = Context::new(Builder::new(&mut module, entry.name.as_str()), &sections, &entry);
+    let lifted = globals::declare(&mut context).and_then(|()| calls::lift_entry_point(&mut context));
+    lifted.map_err(|error| context.instruction.locate(error))?;
+    let inspected = inspect(&context)?;
+    let (id, function) = (context.builder.module.entry, context.builder.finish());
+    module.functions[id] = function;
+    Ok((module, inspected))
+}

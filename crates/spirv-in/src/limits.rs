@@ -1,0 +1,13 @@
+//! The most that the reader takes on.
+
+use prismc_base::Limit;
+
+/// SPIR-V's own limit.
+pub(crate) const IDS: Limit = Limit::new("SPIR-V ids", 4_194_303);
+pub(crate) const TYPE_DEPTH: Limit = Limit::new("nested types", 64);
+pub(crate) const CALL_DEPTH: Limit = Limit::new("nested calls", 64);
+pub(crate) const DECORATIONS: Limit = Limit::new("decorations", 4_000_000);
+pub(crate) const LOCATIONS: Limit = Limit::new("locations", 4096);
+/// Counts each instruction, and each part of each struct, array or matrix that one handles whole.
+pub(crate) const EXPANDED: Limit =
+    Limit::new("instructions once calls and aggregates are expanded", 8_000_000);
