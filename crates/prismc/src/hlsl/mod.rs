@@ -6,7 +6,7 @@ use std::io;
 
 use prismc_base::{Diagnostics, Span};
 use prismc_hlsl::tree::Majority;
-use prismc_hlsl::{Dialect, Version};
+use prismc_hlsl::{Dialect, LowerOptions, Version};
 use prismc_ir::Module;
 use prismc_preprocess::{Preprocessed, Preprocessor, Rules, SourceFile};
 
@@ -64,8 +64,14 @@ impl FrontEnd {
         options: &Options,
         reports: &mut Diagnostics,
     ) -> Option<prismc_base::Result<Module>> {
-        let _ = (text, dialect, options);
-        (!reports.has_errors()).then(|| Err(crate::Format::Hlsl.left_out("compiling")))
+        if reports.has_errors() {
+            return None;
+        }
+        let (interner, entry) =
+            (self.preprocessor.interner_mut(), options.entry.as_deref().unwrap_or("main"));
+        let (program, entry) = prismc_hlsl::check(&text.tokens, interner, dialect, entry, reports)?;
+        let choices = LowerOptions { ieee_strict: options.ieee_strict, ..LowerOptions::default() };
+        Some(prismc_hlsl::lower(&program, &entry, interner, dialect, choices, reports))
     }
 
     pub(crate) fn print(&self, tokens: &Preprocessed) -> String {
