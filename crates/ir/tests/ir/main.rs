@@ -1,0 +1,5 @@
+//! The IR's text form, validator and folds.
+
+mod folding;
+mod text;
+mod validation;
