@@ -22,6 +22,8 @@ mod profile;
 mod read;
 mod schedule;
 mod source;
+#[cfg(feature = "spirv-out")]
+mod vulkan;
 mod write;
 
 pub use compiler::Compiler;

@@ -3,15 +3,21 @@
 use prismc_base::Result;
 use prismc_ir::{Module, Target};
 
-use crate::Options;
+use crate::{Format, Options};
 
 /// What the passes must make of the module for the writer.
 pub(crate) fn target(module: &Module, options: &Options) -> Result<Target> {
-    let _ = module;
-    Err(options.target.left_out("writing"))
+    match options.target {
+        #[cfg(feature = "spirv-out")]
+        Format::Spirv => Ok(prismc_spirv_out::target(module)),
+        other => Err(other.left_out("writing")),
+    }
 }
 
 pub(crate) fn write(module: &mut Module, options: &Options) -> Result<Vec<u8>> {
-    let _ = module;
-    Err(options.target.left_out("writing"))
+    match options.target {
+        #[cfg(feature = "spirv-out")]
+        Format::Spirv => prismc_spirv_out::write(module, &crate::vulkan::options(&options.vulkan)),
+        other => Err(other.left_out("writing")),
+    }
 }

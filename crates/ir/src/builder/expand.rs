@@ -82,6 +82,9 @@ impl Builder<'_> {
                 let negated = self.unary(Op::INeg, x);
                 self.binary(Op::SMax, x, negated)
             }
+            Op::BitCount | Op::BitReverse | Op::FindLow | Op::UFindHigh | Op::SFindHigh => {
+                return self.expand_bit_scan(op, x);
+            }
             Op::Any => self.reduce(Op::Or, x),
             Op::All => self.reduce(Op::And, x),
             _ => return None,

@@ -4,6 +4,7 @@
 //! drops everything, nested constructs too, until the next region starts. So a front end needn't
 //! track what is reachable.
 
+mod bit_scans;
 mod bytes;
 mod control;
 mod corner_cases;

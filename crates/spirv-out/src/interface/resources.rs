@@ -1,0 +1,262 @@
+//! Declares buffers, images and samplers, and picks elements from arrays of them.
+
+use prismc_ir::{
+    Data, Dimension, Image, Op, Resource, ResourceKind, ResourceUse, Scalar, Slot, Type, VariableId,
+};
+use spirv::{Capability, Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
+
+use super::Usage;
+use super::layout::{Form, Memory, storage_class};
+use super::variables::{Declared, declared, layout};
+use crate::binary::{Assembler, Id, Leaf};
+use crate::writer::Writer;
+
+/// A variable for one way to see a buffer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum View {
+    /// A buffer of words, as an array of this scalar. All such views share one binding.
+    Units(Scalar),
+    Counter,
+}
+
+/// The pieces in which `op` touches a `scalar` in a buffer of words. A 64-bit value needs no more than
+/// four bytes of alignment, unless it is atomic.
+pub(crate) fn unit(op: Op, scalar: Scalar) -> Scalar {
+    match scalar.bits() {
+        8 => Scalar::I8,
+        16 => Scalar::I16,
+        64 if op == Op::Atomic => Scalar::I64,
+        _ => Scalar::I32,
+    }
+}
+
+pub(super) fn declare(writer: &mut Writer<'_>, id: VariableId, resource: &Resource) -> Declared {
+    let (variable, usage) = (&writer.module.variables[id], writer.interface.usage[id]);
+    let memory = match resource.kind {
+        ResourceKind::ConstantBuffer => Memory::Constants,
+        ResourceKind::PushConstants => Memory::PushConstants,
+        ResourceKind::TextureBuffer | ResourceKind::StorageBuffer => Memory::Storage,
+        _ => return declare_opaque(writer, id, resource),
+    };
+    let form = Form { memory, bitwise: usage.has_bitwise_atomics };
+    let ty = layout(writer, form).block(variable.data, memory == Memory::Storage && !resource.writable);
+    let (type_name, is_wrapped) = match &writer.module.data[variable.data] {
+        Data::Struct { name, .. } => (name, false),
+        _ => (&variable.name, true),
+    };
+    writer.out.name(ty, type_name);
+    Declared { is_wrapped, ..declare_buffer(writer, id, ty, form, writer.interface.slots.resources[id]) }
+}
+
+pub(crate) fn view(writer: &mut Writer<'_>, id: VariableId, view: View) -> Declared {
+    if let Some(&declared) = writer.interface.views.get(&(id, view)) {
+        return declared;
+    }
+    let (name, resource) = (&writer.module.variables[id].name, resource_of(writer, id));
+    let form = Form { memory: Memory::Storage, bitwise: false };
+    let (member, slot, name) = match view {
+        View::Counter => {
+            (writer.out.ty(Type::I32), writer.interface.slots.counters[&id], &format!("counter.{name}"))
+        }
+        View::Units(scalar) => {
+            let mut layout = layout(writer, form);
+            let unit = layout.leaf(Type::new(scalar, 1).into());
+            (layout.array(unit, 0, scalar.bits() / 8), writer.interface.slots.resources[id], name)
+        }
+    };
+    let ty = writer.out.new_type(Spv::TypeStruct, &[member]);
+    writer.out.name(ty, name);
+    writer.out.decorate_member(ty, 0, Decoration::Offset, &[0]);
+    let declared = declare_buffer(writer, id, ty, form, slot);
+    writer.out.name(declared.id, name);
+    if !resource.writable {
+        writer.out.decorate_member(ty, 0, Decoration::NonWritable, &[]);
+    } else if view != View::Counter && writer.interface.usage[id].unit_sizes.count_ones() > 1 {
+        writer.out.decorate(declared.id, Decoration::Aliased, &[]);
+    }
+    writer.interface.views.insert((id, view), declared);
+    declared
+}
+
+pub(crate) fn resource_of<'a>(writer: &Writer<'a>, id: VariableId) -> &'a Resource {
+    writer.module.variables[id].resource().expect("the handle is a resource's")
+}
+
+fn declare_buffer(writer: &mut Writer<'_>, id: VariableId, ty: Id, form: Form, slot: Slot) -> Declared {
+    let class = match form.memory {
+        Memory::Storage => storage_class(&writer.out),
+        Memory::PushConstants => StorageClass::PushConstant,
+        _ => StorageClass::Uniform,
+    };
+    let is_old_storage = form.memory == Memory::Storage && class == StorageClass::Uniform;
+    writer.out.decorate(ty, if is_old_storage { Decoration::BufferBlock } else { Decoration::Block }, &[]);
+    let resource = resource_of(writer, id);
+    Declared { id: bind(&mut writer.out, resource, class, ty, slot), class, ty, form, is_wrapped: true }
+}
+
+fn declare_opaque(writer: &mut Writer<'_>, id: VariableId, resource: &Resource) -> Declared {
+    let (usage, slot, out) =
+        (writer.interface.usage[id], writer.interface.slots.resources[id], &mut writer.out);
+    let ty = match resource.kind {
+        ResourceKind::Sampler => out.shared_type(Spv::TypeSampler, &[]),
+        ResourceKind::AccelerationStructure => {
+            out.require(Capability::RayQueryKHR);
+            out.shared_type(Spv::TypeAccelerationStructureKHR, &[])
+        }
+        ResourceKind::CombinedImage => {
+            let image = image_type(out, resource, usage);
+            out.shared_type(Spv::TypeSampledImage, &[image])
+        }
+        _ => image_type(out, resource, usage),
+    };
+    let class = StorageClass::UniformConstant;
+    let id = bind(out, resource, class, ty, slot);
+    if resource.writable && !usage.is_read {
+        out.decorate(id, Decoration::NonReadable, &[]);
+    }
+    if resource.kind == ResourceKind::Image && resource.image.dimension == Dimension::InputAttachment {
+        out.decorate(id, Decoration::InputAttachmentIndex, &[resource.image.attachment_index.unwrap_or(0)]);
+    }
+    Declared { id, class, ty, form: Form::OWN, is_wrapped: false }
+}
+
+fn bind(out: &mut Assembler, resource: &Resource, class: StorageClass, element: Id, slot: Slot) -> Id {
+    let ty = match resource.count {
+        None => element,
+        Some(0) => {
+            out.require(Capability::RuntimeDescriptorArray);
+            out.shared_type(Spv::TypeRuntimeArray, &[element])
+        }
+        Some(count) => out.array_type(element, count),
+    };
+    let id = out.variable(class, ty, None);
+    if class != StorageClass::PushConstant {
+        out.decorate(id, Decoration::DescriptorSet, &[slot.set]);
+        out.decorate(id, Decoration::Binding, &[slot.binding]);
+    }
+    if resource.coherent || resource.rasterizer_ordered {
+        out.decorate(id, Decoration::Coherent, &[]);
+    }
+    id
+}
+
+/// The type of one lane of a texel.
+pub(crate) fn texel(image: &Image) -> Leaf {
+    let scalar = match image.texel.scalar() {
+        Scalar::I64 => Scalar::I64,
+        Scalar::F16 | Scalar::F32 => Scalar::F32,
+        _ => Scalar::I32,
+    };
+    Leaf::new(Type::new(scalar, 1), image.texel.is_signed_integer())
+}
+
+/// The format is left to the view, unless the source names one or atomics need one.
+pub(crate) fn format(resource: &Resource, usage: Usage) -> ImageFormat {
+    let Leaf { ty, signed } = texel(&resource.image);
+    match (resource.image.format.and_then(ImageFormat::from_u32), ty.scalar, signed) {
+        _ if !resource.writable => ImageFormat::Unknown,
+        (Some(format), ..) => format,
+        (None, Scalar::I64, true) => ImageFormat::R64i,
+        (None, Scalar::I64, false) => ImageFormat::R64ui,
+        _ if !usage.has_atomics => ImageFormat::Unknown,
+        (None, Scalar::F32, _) => ImageFormat::R32f,
+        (None, _, true) => ImageFormat::R32i,
+        (None, _, false) => ImageFormat::R32ui,
+    }
+}
+
+pub(crate) fn image_type(out: &mut Assembler, resource: &Resource, usage: Usage) -> Id {
+    use Capability::*;
+    let (image, is_storage) = (&resource.image, resource.writable);
+    let pick = |sampled, storage| Some(if is_storage { storage } else { sampled });
+    let (dimension, shape) = match image.dimension {
+        Dimension::Buffer => (Dim::DimBuffer, pick(SampledBuffer, ImageBuffer)),
+        Dimension::One => (Dim::Dim1D, pick(Sampled1D, Image1D)),
+        Dimension::Two => (Dim::Dim2D, (is_storage && image.multisampled).then_some(StorageImageMultisample)),
+        Dimension::Three => (Dim::Dim3D, None),
+        Dimension::Cube => (Dim::DimCube, pick(SampledCubeArray, ImageCubeArray).filter(|_| image.arrayed)),
+        Dimension::InputAttachment => (Dim::DimSubpassData, Some(InputAttachment)),
+    };
+    let (texel, format) = (texel(image), format(resource, usage));
+    let layers = (is_storage && image.multisampled && image.arrayed).then_some(ImageMSArray);
+    let wide = (texel.ty.scalar == Scalar::I64).then_some(Int64ImageEXT);
+    let extended = is_extended(format).then_some(StorageImageExtendedFormats);
+    [shape, layers, wide, extended].into_iter().flatten().for_each(|capability| out.require(capability));
+
+    const DEPTH_UNKNOWN: u32 = 2;
+    let has_no_sampler = is_storage || image.dimension == Dimension::InputAttachment;
+    let (arrayed, multisampled) = (image.arrayed.into(), image.multisampled.into());
+    let sampled = 1 + u32::from(has_no_sampler);
+    let operands =
+        [out.ty(texel), dimension as u32, DEPTH_UNKNOWN, arrayed, multisampled, sampled, format as u32];
+    out.shared_type(Spv::TypeImage, &operands)
+}
+
+fn is_extended(format: ImageFormat) -> bool {
+    use ImageFormat::*;
+    !matches!(format, Unknown | Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm | R64i | R64ui)
+        && !matches!(format, Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui)
+}
+
+/// The step that picks a resource from its array, if it is in one.
+pub(crate) fn element(writer: &mut Writer<'_>, used: ResourceUse) -> Option<Id> {
+    use Capability::*;
+    let resource = writer.module.variables[used.variable].resource().filter(|it| it.count.is_some())?;
+    let Some(index) = used.index else { return Some(writer.out.u32(0)) };
+    let is_image = resource.kind != ResourceKind::Sampler;
+    let (dynamic, non_uniform) = match (resource.kind, resource.image.dimension, resource.writable) {
+        (ResourceKind::AccelerationStructure, ..) => (Shader, ShaderNonUniform),
+        (ResourceKind::ConstantBuffer, ..) => {
+            (UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing)
+        }
+        (ResourceKind::StorageBuffer | ResourceKind::TextureBuffer, ..) => {
+            (StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing)
+        }
+        (_, Dimension::Buffer, true) => {
+            (StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing)
+        }
+        (_, Dimension::Buffer, false) if is_image => {
+            (UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing)
+        }
+        (_, Dimension::InputAttachment, _) => {
+            (InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing)
+        }
+        (.., true) => (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing),
+        (.., false) => (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing),
+    };
+    if !index.is_constant() {
+        writer.out.require(dynamic);
+    }
+    if is_non_uniform(used) {
+        writer.out.require(ShaderNonUniform);
+        writer.out.require(non_uniform);
+    }
+    Some(writer.id(index))
+}
+
+pub(crate) fn is_non_uniform(used: ResourceUse) -> bool {
+    used.non_uniform && used.index.is_some_and(|index| !index.is_constant())
+}
+
+/// Tells the driver that `id`, which comes from a resource, may differ between lanes.
+pub(crate) fn mark(out: &mut Assembler, id: Id, non_uniform: bool) -> Id {
+    if non_uniform {
+        out.decorate(id, Decoration::NonUniform, &[]);
+    }
+    id
+}
+
+/// A pointer to one whole resource.
+pub(crate) fn pointer(writer: &mut Writer<'_>, used: ResourceUse, declared: Declared) -> Id {
+    let element = element(writer, used);
+    let pointer = writer.out.chain(declared.class, declared.ty, declared.id, element.as_slice());
+    mark(&mut writer.out, pointer, is_non_uniform(used))
+}
+
+/// An image, a sampler or an acceleration structure, as a value.
+pub(crate) fn load(writer: &mut Writer<'_>, used: ResourceUse) -> Id {
+    let declared = declared(writer, used.variable);
+    let pointer = pointer(writer, used, declared);
+    let value = writer.out.emit_typed(Spv::Load, declared.ty, &[pointer]);
+    mark(&mut writer.out, value, is_non_uniform(used))
+}
