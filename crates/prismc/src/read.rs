@@ -10,6 +10,10 @@ pub(crate) fn read(format: Format, bytes: &[u8], options: &Options, dump: &mut S
     match format {
         #[cfg(feature = "spirv-in")]
         Format::Spirv => read_spirv(bytes, options, dump),
+        #[cfg(feature = "dxil-in")]
+        Format::Dxil => {
+            prismc_dxil_in::translate(bytes, (options.dump == Some(crate::Dump::Cfg)).then_some(dump))
+        }
         _ => Err(format.left_out("reading")),
     }
 }
