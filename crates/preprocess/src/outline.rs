@@ -76,7 +76,11 @@ pub(crate) fn outline(bytes: &[u8]) -> Vec<Part> {
 /// The kind of the directive at `hash`, and where its content starts.
 fn directive_name(bytes: &[u8], hash: usize) -> (PartKind, usize) {
     let start = skip_blanks(bytes, hash + 1).0;
-    let end = name_end(bytes, start);
+    let mut end = name_end(bytes, start);
+    // To FXC, `define::name` is one word.
+    if bytes[end..].starts_with(b"::") {
+        end = name_end(bytes, end + 2);
+    }
     let kind = match &bytes[start..end] {
         b"if" => PartKind::If,
         b"ifdef" => PartKind::IfDefined,

@@ -9,7 +9,8 @@ use prismc_suite::{
     Job, KnownFailures, Models, Pool, Report, Route, Settings, find, serve_if_worker, workspace,
 };
 
-const RUNS: [(Route, Models); 1] = [(Route::Direct, Models::Classic)];
+const RUNS: [(Route, Models); 3] =
+    [(Route::Direct, Models::Legacy), (Route::Direct, Models::Classic), (Route::Direct, Models::Modern)];
 
 fn main() -> Result<ExitCode> {
     serve_if_worker();

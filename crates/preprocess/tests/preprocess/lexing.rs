@@ -33,6 +33,11 @@ fn a_splice_joins_a_name_only_in_c() {
 }
 
 #[test]
+fn a_qualified_name_is_no_directive() {
+    check_faults(&[("#define::a b\n::a", 1504, ":: a")]);
+}
+
+#[test]
 fn open_strings_and_comments_are_faults() {
     check_faults(&[("\"a\r\nb", 1005, "\"a\" b"), ("a /* b", 1001, "a")]);
 }

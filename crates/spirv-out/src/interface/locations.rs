@@ -4,16 +4,33 @@
 //! built-ins. It numbers each stream, the patch constants and the primitives' attributes from zero,
 //! while Vulkan has one range for all. Streams and primitives follow the vertex. Patch constants count
 //! down from the top, because a domain shader needn't declare the control points.
+//!
+//! Before model 4, stages link by semantic, so there the location follows from the semantic alone.
 
-use prismc_base::{Arena, Stage};
+use std::ops::Range;
+
+use prismc_base::{Arena, Diagnostic, Model, Result, Stage};
 use prismc_ir::{Builtin, Module, Packing, Rate, Storage, VariableId, Varying};
 
 /// Every device has so many locations for a patch.
 const PATCH_LOCATIONS: u32 = 30;
 
+/// Direct3D 9's common semantics: the name, the indices, and the location of the first.
+const SEMANTICS: [(&str, Range<u32>, u32); 7] = [
+    ("TEXCOORD", 0..8, 0),
+    ("COLOR", 0..2, 8),
+    ("FOG", 0..1, 10),
+    ("NORMAL", 0..1, 11),
+    ("TANGENT", 0..1, 12),
+    ("BINORMAL", 0..1, 13),
+    ("TEXCOORD", 8..10, 14),
+];
+/// The locations that all other semantics are spread over.
+const SPARE: Range<u32> = 16..31;
+
 type Locations = Arena<VariableId, Option<Packing>>;
 
-pub(super) fn assign(module: &Module) -> Locations {
+pub(super) fn assign(module: &Module) -> Result<Locations> {
     let mut locations = Arena::filled(None, module.variables.len());
     for is_output in [false, true] {
         let mut waiting = Vec::new();
@@ -29,9 +46,39 @@ pub(super) fn assign(module: &Module) -> Locations {
                 _ => {}
             }
         }
-        by_register(module, &waiting, &mut locations);
+        if module.profile.model < Model(4, 0) && (is_output || module.profile.stage == Stage::Pixel) {
+            by_semantic(module, &waiting, &mut locations)?;
+        } else {
+            by_register(module, &waiting, &mut locations);
+        }
     }
-    locations
+    Ok(locations)
+}
+
+fn by_semantic(
+    module: &Module,
+    varyings: &[(VariableId, &Varying)],
+    locations: &mut Locations,
+) -> Result<()> {
+    let mut owners = [None; SPARE.end as usize];
+    for &(id, varying) in varyings {
+        let (name, index) = (varying.semantic.to_ascii_uppercase(), varying.index);
+        let listed = SEMANTICS.iter().find(|(its, indices, _)| *its == name && indices.contains(&index));
+        let spare = || {
+            SPARE.start
+                + name.bytes().fold(index, |sum, byte| sum.wrapping_add(byte.into())) % SPARE.len() as u32
+        };
+        let row = listed.map_or_else(spare, |(_, indices, first)| first + index - indices.start);
+        let owner = *owners[row as usize].get_or_insert(varying);
+        if !owner.semantic.eq_ignore_ascii_case(&name) || owner.index != index {
+            let message =
+                format!("{name}{index} and {}{} would share location {row}", owner.semantic, owner.index);
+            let error = Diagnostic::unsupported(module.variables[id].position, message);
+            return Err(error.with_help("give one of them a TEXCOORD semantic, in both stages"));
+        }
+        locations[id] = Some(Packing { row, lane: 0 });
+    }
+    Ok(())
 }
 
 fn by_register(module: &Module, varyings: &[(VariableId, &Varying)], locations: &mut Locations) {

@@ -36,7 +36,7 @@ impl Interface {
         let usage = usage::scan(module);
         Ok(Interface {
             slots: bindings::assign(module, &usage, options)?,
-            locations: locations::assign(module),
+            locations: locations::assign(module)?,
             usage,
             layouts: layout::Layouts::default(),
             declared: Arena::filled(None, module.variables.len()),

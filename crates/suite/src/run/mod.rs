@@ -124,6 +124,7 @@ impl<'a> Runner<'a> {
     }
 
     fn request(&self, stage: Stage, code: Code, model: Model) -> Request {
+        let model = if matches!(stage, Stage::Hull | Stage::Domain) { model.max(Model(5, 0)) } else { model };
         Request {
             code,
             profile: Profile::new(stage, model),
