@@ -39,6 +39,7 @@ impl Place {
 impl Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.chunk {
+            Tag::NONE => write!(formatter, "offset {:#x}", self.offset),
             Tag::DXBC => write!(formatter, "container header, offset {:#x}", self.offset),
             chunk => write!(formatter, "chunk {chunk}, offset {:#x}", self.offset),
         }
@@ -124,6 +125,11 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn half_word(&mut self) -> Result<u16> {
         self.array().map(u16::from_le_bytes)
+    }
+
+    pub(crate) fn half_words<const N: usize>(&mut self) -> Result<[u16; N]> {
+        let (halves, _) = self.bytes(2 * N)?.as_chunks();
+        Ok(std::array::from_fn(|index| u16::from_le_bytes(halves[index])))
     }
 
     #[inline]

@@ -29,6 +29,8 @@ macro_rules! tags {
 }
 
 tags! {
+    /// Stands for a file of Direct3D 9, which has no chunks.
+    NONE = b"\0\0\0\0";
     /// The container itself.
     DXBC = b"DXBC";
     /// Model 4 code.

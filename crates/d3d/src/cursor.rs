@@ -107,6 +107,17 @@ impl<'a> Cursor<'a> {
         self.take(is_in_word)
     }
 
+    /// Takes the rest of the word that it is in, as a cursor of its own.
+    pub(crate) fn split_word(&mut self) -> Cursor<'a> {
+        let start = self.position();
+        Cursor::new(self.take_joined(is_in_word), start)
+    }
+
+    /// A cursor that ends before the first `stop`.
+    pub(crate) fn before(&self, stop: char) -> Cursor<'a> {
+        Cursor::new(self.rest.split(stop).next().unwrap_or_default(), self.position())
+    }
+
     /// Everything up to white space.
     pub(crate) fn field(&mut self) -> &'a str {
         self.take(|next| !next.is_whitespace())
@@ -147,6 +158,10 @@ impl<'a> Cursor<'a> {
         let start = *self;
         let value = self.integer().ok().filter(|&value| value <= maximum);
         value.ok_or_else(|| start.expected(format_args!("a number from 0 to {maximum}")))
+    }
+
+    pub(crate) fn half_word(&mut self) -> Result<u16> {
+        self.small_integer(u16::MAX.into()).map(|number| number as u16)
     }
 
     /// The lanes that the next letters name, in their order.

@@ -1,7 +1,8 @@
 //! Direct3D bytecode as it is: what the formats say, with no opinion on what it means.
 //!
 //! A DXBC file is a [`Container`] of chunks. [`Shader`] is the decoded view of the ones that
-//! models 4 and 5 use: the [`code`], the [`signature`]s and the [`reflection`].
+//! models 4 and 5 use: the [`code`], the [`signature`]s and the [`reflection`]. Models 1 to 3
+//! have a format of their own, [`d3dbc`].
 
 #[macro_use]
 mod keyword;
@@ -14,6 +15,7 @@ mod checksum;
 pub mod code;
 mod container;
 mod cursor;
+pub mod d3dbc;
 mod features;
 mod listing;
 pub mod reflection;

@@ -80,7 +80,8 @@ impl Lifter<'_, '_> {
         // Every result is computed before any is written, since it may replace a source.
         let mut results = [None, None];
         for (number, destination) in instruction.destinations().iter().enumerate() {
-            results[number] = written(destination).map(|mask| self.compute(instruction, number, mask)).transpose()?;
+            results[number] =
+                written(destination).map(|mask| self.compute(instruction, number, mask)).transpose()?;
         }
         let results = instruction.destinations().iter().zip(&results);
         (results.filter_map(|(destination, values)| Some((destination, values.as_ref()?))))
@@ -111,7 +112,9 @@ impl Lifter<'_, '_> {
                 }
                 let operands = self.sources(instruction, mask)?;
                 match op.signature() {
-                    Signature::Convert(..) => self.builder.convert(op, operands[0], scalar_of(opcode.row().kinds()[0])),
+                    Signature::Convert(..) => {
+                        self.builder.convert(op, operands[0], scalar_of(opcode.row().kinds()[0]))
+                    }
                     _ => self.builder.apply(op, &operands),
                 }
             }
@@ -158,42 +161,39 @@ impl Lifter<'_, '_> {
             }
             (UBfe, &[count, offset, value]) => builder.apply(Op::UBitExtract, &[value, offset, count]),
             (IBfe, &[count, offset, value]) => builder.apply(Op::SBitExtract, &[value, offset, count]),
-            (Bfi, &[count, offset, field, base]) => builder.apply(Op::BitInsert, &[base, field, offset, count]),
+            (Bfi, &[count, offset, field, base]) => {
+                builder.apply(Op::BitInsert, &[base, field, offset, count])
+            }
             // These count from the top. All ones, for no bit, stay.
             (FirstBitHi | FirstBitShi, _) => {
-                let found = builder.apply(if opcode == FirstBitHi { Op::UFindHigh } else { Op::SFindHigh }, operands);
-                let (is_none, from_top) = (builder.with_bits(Op::SLt, found, 0), builder.with_bits(Op::Xor, found, 31));
+                let found =
+                    builder.apply(if opcode == FirstBitHi { Op::UFindHigh } else { Op::SFindHigh }, operands);
+                let (is_none, from_top) =
+                    (builder.with_bits(Op::SLt, found, 0), builder.with_bits(Op::Xor, found, 31));
                 builder.select(is_none, found, from_top)
             }
-            (Msad, &[reference, source, sum]) => self.masked_differences(reference, source, sum),
+            (Msad, _) => {
+                let mut sum = |lane| {
+                    let [reference, source, sum] = [0, 1, 2].map(|index| builder.lane(operands[index], lane));
+                    builder.masked_byte_differences(reference, source, sum)
+                };
+                let sums: Values = (0..operands[0].ty().lanes).map(&mut sum).collect();
+                builder.concatenate(&sums)
+            }
             _ => unreachable!("`Lifter::instruction` sends only arithmetic here"),
         }
-    }
-
-    /// Adds the differences of the bytes, but for those where the reference has zero.
-    fn masked_differences(&mut self, reference: Value, source: Value, mut sum: Value) -> Value {
-        let builder = &mut self.builder;
-        for shift in [0, 8, 16, 24] {
-            let [left, right] = [reference, source].map(|word| {
-                let shifted = builder.with_bits(Op::UShr, word, shift);
-                builder.with_bits(Op::And, shifted, 0xff)
-            });
-            let difference = builder.binary(Op::ISub, left, right);
-            let difference = builder.unary(Op::IAbs, difference);
-            let (is_masked, more) = (builder.with_bits(Op::IEq, left, 0), builder.binary(Op::IAdd, sum, difference));
-            sum = builder.select(is_masked, sum, more);
-        }
-        sum
     }
 
     /// `arms` are the sources for where the first is set, and for where it isn't.
     fn select(&mut self, instruction: &Instruction, mask: u8, arms: [usize; 2]) -> Result<Value> {
         let sources = instruction.sources();
         let condition = self.read(&sources[0], mask, Scalar::Bool)?;
-        let (then, otherwise) = (self.read_moved(&sources[arms[0]], mask)?, self.read_moved(&sources[arms[1]], mask)?);
+        let (then, otherwise) =
+            (self.read_moved(&sources[arms[0]], mask)?, self.read_moved(&sources[arms[1]], mask)?);
         let builder = &mut self.builder;
         let scalar = lanes::common_scalar(builder, &[&then[..], &otherwise].concat());
-        let (then, otherwise) = (lanes::join(builder, &then, scalar), lanes::join(builder, &otherwise, scalar));
+        let (then, otherwise) =
+            (lanes::join(builder, &then, scalar), lanes::join(builder, &otherwise, scalar));
         Ok(builder.select(condition, then, otherwise))
     }
 
@@ -212,7 +212,8 @@ impl Lifter<'_, '_> {
             [first, second] if op == Op::And && first != second => {
                 let (masks, others) = (&sides[usize::from(second)], &sides[usize::from(first)]);
                 let scalar = lanes::common_scalar(builder, others);
-                let (condition, kept) = (lanes::join(builder, masks, Scalar::Bool), lanes::join(builder, others, scalar));
+                let (condition, kept) =
+                    (lanes::join(builder, masks, Scalar::Bool), lanes::join(builder, others, scalar));
                 let zero = builder.zero(kept.ty());
                 return Ok(builder.select(condition, kept, zero));
             }

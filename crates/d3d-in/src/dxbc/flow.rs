@@ -80,7 +80,8 @@ impl Lifter<'_, '_> {
     fn case(&mut self, instruction: &Instruction, next: Option<&Instruction>) -> Result<()> {
         let operand = instruction.operands.first();
         require(operand.is_none_or(|operand| operand.file == File::Literal), "a case needs a literal")?;
-        let (case, open) = (operand.map(|literal| literal.values[0]), self.end_region(instruction, &[Opcode::Switch])?);
+        let (case, open) =
+            (operand.map(|literal| literal.values[0]), self.end_region(instruction, &[Opcode::Switch])?);
         require(open.cases.insert(case), "the switch already has this case")?;
         open.waiting.push(case);
         if next.is_some_and(|next| matches!(next.opcode, Opcode::Case | Opcode::Default)) {
@@ -88,7 +89,8 @@ impl Lifter<'_, '_> {
         }
         // Cases that share the default's code needn't be named.
         let numbers: Option<Vec<u32>> = std::mem::take(&mut open.waiting).into_iter().collect();
-        let constants: Values = numbers.into_iter().flatten().map(|number| self.builder.u32(number)).collect();
+        let constants: Values =
+            numbers.into_iter().flatten().map(|number| self.builder.u32(number)).collect();
         self.builder.fallthrough(&[]);
         self.builder.begin_case(&constants);
         Ok(())
@@ -97,7 +99,11 @@ impl Lifter<'_, '_> {
     pub(super) fn jump(&mut self, instruction: &Instruction) -> Result<()> {
         use Opcode::*;
         let opcode = instruction.opcode;
-        if matches!(opcode, Ret | RetC) { self.settle_for_return() } else { self.settle() }
+        if matches!(opcode, Ret | RetC) {
+            self.settle_for_return()
+        } else {
+            self.settle()
+        }
         let is_conditional = matches!(opcode, BreakC | ContinueC | RetC | CallC);
         if is_conditional {
             let condition = self.condition(instruction)?;

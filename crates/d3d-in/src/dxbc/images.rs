@@ -73,7 +73,8 @@ fn require_fit(fits: bool, instruction: &Instruction) -> Result<()> {
 
 impl Lifter<'_, '_> {
     pub(super) fn sample(&mut self, instruction: &Instruction, (op, extras): Sampling) -> Result<()> {
-        let (first, extra_sources) = instruction.sources().split_at(instruction.sources().len() - extras.len());
+        let (first, extra_sources) =
+            instruction.sources().split_at(instruction.sources().len() - extras.len());
         let [coordinate, offset @ .., texture, sampler] = first else { unreachable!("its row has them") };
         if op == Op::Sample {
             self.require_stage(Stage::Pixel, instruction)?;
@@ -88,12 +89,15 @@ impl Lifter<'_, '_> {
             instruction,
         )?;
         let offset = match offset {
-            [source] => self.read(source, 0b11, Scalar::I32).map(|raw| self.sign_extend(raw, GATHER_OFFSET_BITS))?,
+            [source] => {
+                self.read(source, 0b11, Scalar::I32).map(|raw| self.sign_extend(raw, GATHER_OFFSET_BITS))?
+            }
             _ => self.texel_offset(instruction, image),
         };
         let mut given = [Value::NONE; 6];
         for (&extra, source) in extras.iter().zip(extra_sources) {
-            let mask = if matches!(extra, Extra::GradientX | Extra::GradientY) { axes_mask(image) } else { 1 };
+            let mask =
+                if matches!(extra, Extra::GradientX | Extra::GradientY) { axes_mask(image) } else { 1 };
             given[extra as usize] = self.read(source, mask, Scalar::F32)?;
         }
         let [reference, bias, level, gradient_x, gradient_y, minimum] = given;
@@ -115,19 +119,25 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn load_texel(&mut self, instruction: &Instruction) -> Result<()> {
-        let [address, resource, sample @ ..] = instruction.sources() else { unreachable!("its row has them") };
-        let is_uav = matches!(instruction.opcode, Opcode::LdUavTyped | Opcode::LdUavTypedFeedback);
-        let (handle, image) = match self.resource(resource, &[if is_uav { File::Uav } else { File::Resource }])? {
-            (handle, Shape::Image(image)) => (handle, image),
-            (buffer, Shape::Registers) => {
-                refuse_status(instruction)?;
-                let index = self.read(address, 1, Scalar::I32)?;
-                let register = self.builder.load(Type::new(Scalar::F32, 4), buffer, &[index]);
-                return self.write_swizzled(instruction, resource, &lanes::split(register));
-            }
-            _ => return require_fit(false, instruction),
+        let [address, resource, sample @ ..] = instruction.sources() else {
+            unreachable!("its row has them")
         };
-        require_fit(image.dimension != Dimension::Cube && image.multisampled != sample.is_empty(), instruction)?;
+        let is_uav = matches!(instruction.opcode, Opcode::LdUavTyped | Opcode::LdUavTypedFeedback);
+        let (handle, image) =
+            match self.resource(resource, &[if is_uav { File::Uav } else { File::Resource }])? {
+                (handle, Shape::Image(image)) => (handle, image),
+                (buffer, Shape::Registers) => {
+                    refuse_status(instruction)?;
+                    let index = self.read(address, 1, Scalar::I32)?;
+                    let register = self.builder.load(Type::new(Scalar::F32, 4), buffer, &[index]);
+                    return self.write_swizzled(instruction, resource, &lanes::split(register));
+                }
+                _ => return require_fit(false, instruction),
+            };
+        require_fit(
+            image.dimension != Dimension::Cube && image.multisampled != sample.is_empty(),
+            instruction,
+        )?;
         let level_or_sample = match sample {
             [sample] => self.read(sample, 1, Scalar::I32)?,
             _ if has_levels(image, resource) => self.read(address, 0b1000, Scalar::I32)?,
@@ -176,7 +186,12 @@ impl Lifter<'_, '_> {
                 require_fit(has_levels(image, resource), instruction)?;
                 let sampler = self.resource(&sources[2], &[File::Sampler])?.0;
                 let operands = [handle, sampler, self.read(&sources[0], axes_mask(image), Scalar::F32)?];
-                lanes::split(self.builder.emit(Op::QueryLevel, Type::F32.with_lanes(2), &operands, Detail::None))
+                lanes::split(self.builder.emit(
+                    Op::QueryLevel,
+                    Type::F32.with_lanes(2),
+                    &operands,
+                    Detail::None,
+                ))
             }
             _ => lanes::split(self.ask_about_samples(instruction, resource)?),
         };
@@ -200,9 +215,10 @@ impl Lifter<'_, '_> {
                 size = builder.select(exists, size, zero);
             }
         } else {
-            (levels, size) = (builder.u32(1), builder.emit(Op::ImageSize, ty, &[handle, Value::NONE], Detail::None));
+            (levels, size) =
+                (builder.u32(1), builder.emit(Op::ImageSize, ty, &[handle, Value::NONE], Detail::None));
         }
-        let size_type = control(instruction)?;
+        let size_type: SizeType = control(instruction)?;
         if size_type != SizeType::Uint {
             [levels, size] = [levels, size].map(|count| builder.convert(Op::UToF, count, Scalar::F32));
         }
@@ -219,9 +235,9 @@ impl Lifter<'_, '_> {
     fn buffer_length(&mut self, instruction: &Instruction, resource: &Operand) -> Result<Value> {
         let (handle, shape) = self.resource(resource, &[File::Resource, File::Uav])?;
         match shape {
-            Shape::Registers => {
-                Err(unsupported(format!("the count of a texture buffer's {REGISTER_BYTES}-byte registers can't be asked for")))
-            }
+            Shape::Registers => Err(unsupported(format!(
+                "the count of a texture buffer's {REGISTER_BYTES}-byte registers can't be asked for"
+            ))),
             Shape::Image(image) => {
                 require_fit(image.dimension == Dimension::Buffer, instruction)?;
                 Ok(self.builder.emit(Op::ImageSize, Type::I32, &[handle, Value::NONE], Detail::None))
@@ -236,22 +252,36 @@ impl Lifter<'_, '_> {
             require(self.stage() == Stage::Pixel, "only a pixel shader can ask the rasterizer")?;
             (Value::NONE, true)
         } else {
-            self.image(instruction, resource, &[File::Resource]).map(|found| (found.0, found.1.multisampled))?
+            self.image(instruction, resource, &[File::Resource])
+                .map(|found| (found.0, found.1.multisampled))?
         };
         if let Some(index) = instruction.sources().get(1) {
             let (operands, ty) = ([handle, self.read(index, 1, Scalar::I32)?], Type::F32.with_lanes(2));
             let builder = &mut self.builder;
-            return Ok(if has_samples { builder.emit(Op::SamplePosition, ty, &operands, Detail::None) } else { builder.zero(ty) });
+            return Ok(if has_samples {
+                builder.emit(Op::SamplePosition, ty, &operands, Detail::None)
+            } else {
+                builder.zero(ty)
+            });
         }
         let builder = &mut self.builder;
-        let count = if has_samples { builder.emit(Op::ImageSamples, Type::I32, &[handle], Detail::None) } else { builder.u32(1) };
+        let count = if has_samples {
+            builder.emit(Op::ImageSamples, Type::I32, &[handle], Detail::None)
+        } else {
+            builder.u32(1)
+        };
         Ok(match control(instruction)? {
             CountType::Uint => count,
             CountType::Float => builder.convert(Op::UToF, count, Scalar::F32),
         })
     }
 
-    fn image(&mut self, instruction: &Instruction, operand: &Operand, files: &[File]) -> Result<(Value, Image)> {
+    fn image(
+        &mut self,
+        instruction: &Instruction,
+        operand: &Operand,
+        files: &[File],
+    ) -> Result<(Value, Image)> {
         match self.resource(operand, files)? {
             (handle, Shape::Image(image)) => Ok((handle, image)),
             _ => Err(invalid(format!("`{}` needs a typed resource", instruction.opcode.name()))),
@@ -262,7 +292,9 @@ impl Lifter<'_, '_> {
     fn texel_offset(&mut self, instruction: &Instruction, image: Image) -> Value {
         let offset = instruction.texel_offset.unwrap_or_default().map(|texels| texels as u32);
         let offset = &offset[..image.dimension.axes().into()];
-        if matches!(image.dimension, Dimension::Cube | Dimension::Buffer) || offset.iter().all(|&texels| texels == 0) {
+        if matches!(image.dimension, Dimension::Cube | Dimension::Buffer)
+            || offset.iter().all(|&texels| texels == 0)
+        {
             return Value::NONE;
         }
         lanes::constant(&mut self.builder, offset, Scalar::I32)

@@ -62,7 +62,8 @@ impl Lifter<'_, '_> {
         let address = self.address_from(instruction, target, sources)?;
         for (first, count) in runs(resource.selection.mask(), address) {
             let words = self.read_moved(value, ((1 << count) - 1) << first)?;
-            let (words, (root, path)) = (lanes::join(&mut self.builder, &words, Scalar::I32), self.path(address, first));
+            let (words, (root, path)) =
+                (lanes::join(&mut self.builder, &words, Scalar::I32), self.path(address, first));
             self.builder.store(root, &path, words);
         }
         Ok(())
@@ -78,15 +79,22 @@ impl Lifter<'_, '_> {
                 (root, Values::from_slice(&[coordinate, Value::NONE]))
             }
             target => {
-                let (first, second) = (self.read(place, 0b01, Scalar::I32)?, self.read(place, 0b10, Scalar::I32)?);
+                let (first, second) =
+                    (self.read(place, 0b01, Scalar::I32)?, self.read(place, 0b10, Scalar::I32)?);
                 let address = self.address(target, first, second);
                 self.path(address, 0)
             }
         };
-        let comparand = comparand.first().map_or(Ok(Value::NONE), |source| self.read(source, 1, Scalar::I32))?;
+        let comparand =
+            comparand.first().map_or(Ok(Value::NONE), |source| self.read(source, 1, Scalar::I32))?;
         let mut operands = Values::from_slice(&[self.read(value, 1, Scalar::I32)?, comparand, root]);
         operands.extend(path);
-        let old = self.builder.emit(Op::Atomic, Type::I32, &operands, Detail::Atomic(atomic_op(instruction.opcode)));
+        let old = self.builder.emit(
+            Op::Atomic,
+            Type::I32,
+            &operands,
+            Detail::Atomic(atomic_op(instruction.opcode)),
+        );
         results.iter().try_for_each(|destination| self.write_everywhere(destination, old))
     }
 
@@ -108,7 +116,10 @@ impl Lifter<'_, '_> {
         ];
         let flags: SyncFlags = control(instruction)?;
         require(!flags.is_empty(), "`sync` waits for nothing")?;
-        require(flags == SyncFlags::UAV_GLOBAL || self.stage() == Stage::Compute, "only a compute shader has a group")?;
+        require(
+            flags == SyncFlags::UAV_GLOBAL || self.stage() == Stage::Compute,
+            "only a compute shader has a group",
+        )?;
         let barrier = MEANINGS.iter().filter(|row| flags.contains(row.0)).map(|row| row.1).collect();
         self.builder.effect(Op::Barrier, &[], Detail::Barrier(barrier));
         Ok(())
@@ -120,9 +131,15 @@ impl Lifter<'_, '_> {
     }
 
     /// `sources` are a byte offset, or an element and a byte offset.
-    fn address_from(&mut self, instruction: &Instruction, target: (Value, Shape), sources: &[Operand]) -> Result<Address> {
+    fn address_from(
+        &mut self,
+        instruction: &Instruction,
+        target: (Value, Shape),
+        sources: &[Operand],
+    ) -> Result<Address> {
         let is_structured = sources.len() == 2;
-        if !matches!(target.1, Shape::Words { stride } | Shape::Shared { stride } if (stride != 0) == is_structured) {
+        if !matches!(target.1, Shape::Words { stride } | Shape::Shared { stride } if (stride != 0) == is_structured)
+        {
             let kind = if is_structured { "structured" } else { "raw" };
             return Err(invalid(format!("`{}` needs {kind} memory", instruction.opcode.name())));
         }
@@ -135,7 +152,9 @@ impl Lifter<'_, '_> {
     fn address(&mut self, (root, shape): (Value, Shape), first: Value, second: Value) -> Address {
         let builder = &mut self.builder;
         match shape {
-            Shape::Shared { stride: 0 } => Address::Shared { root, word: builder.with_bits(Op::UShr, first, 2) },
+            Shape::Shared { stride: 0 } => {
+                Address::Shared { root, word: builder.with_bits(Op::UShr, first, 2) }
+            }
             Shape::Shared { stride } => {
                 let start = builder.with_bits(Op::IMul, first, (stride / 4).into());
                 let within = builder.with_bits(Op::UShr, second, 2);
@@ -149,9 +168,10 @@ impl Lifter<'_, '_> {
     /// The root and the path of the word that lies `words` past an address.
     fn path(&mut self, address: Address, words: u8) -> (Value, Values) {
         match address {
-            Address::Buffer { root, element, bytes } => {
-                (root, Values::from_slice(&[element, self.builder.with_bits(Op::IAdd, bytes, 4 * u64::from(words))]))
-            }
+            Address::Buffer { root, element, bytes } => (
+                root,
+                Values::from_slice(&[element, self.builder.with_bits(Op::IAdd, bytes, 4 * u64::from(words))]),
+            ),
             Address::Shared { root, word } => {
                 (root, Values::from_slice(&[self.builder.with_bits(Op::IAdd, word, words.into())]))
             }
@@ -163,5 +183,6 @@ impl Lifter<'_, '_> {
 fn runs(mask: u8, address: Address) -> impl Iterator<Item = (u8, u8)> {
     let is_shared = matches!(address, Address::Shared { .. });
     let starts = if is_shared { mask } else { mask & !(mask << 1) };
-    lanes_of(starts).map(move |first| (first, if is_shared { 1 } else { (mask >> first).trailing_ones() as u8 }))
+    lanes_of(starts)
+        .map(move |first| (first, if is_shared { 1 } else { (mask >> first).trailing_ones() as u8 }))
 }

@@ -67,10 +67,14 @@ impl Lifter<'_, '_> {
         let register = match source.file {
             File::Temp => {
                 let (temps, register) = (&mut self.registers.temps, direct(source)?);
-                return picks.iter().map(|&lane| temps.read(&mut self.builder, register, lane, wish)).collect();
+                return picks
+                    .iter()
+                    .map(|&lane| temps.read(&mut self.builder, register, lane, wish))
+                    .collect();
             }
             File::Literal | File::DoubleLiteral => {
-                let words: SmallVec<[u32; 4]> = picks.iter().map(|&lane| source.values[usize::from(lane)]).collect();
+                let words: SmallVec<[u32; 4]> =
+                    picks.iter().map(|&lane| source.values[usize::from(lane)]).collect();
                 let scalar = if wish == Some(Scalar::F32) { Scalar::F32 } else { Scalar::I32 };
                 return Ok(lanes::split(lanes::constant(&mut self.builder, &words, scalar)));
             }
@@ -88,7 +92,9 @@ impl Lifter<'_, '_> {
             }
             File::This | File::Interface => return Err(unsupported("class linkage is not supported")),
             File::CycleCounter => return Err(unsupported("`vCycleCounter` is not supported")),
-            file if file != File::Output && let Some(side) = Side::of(file, self.context.outputs) => {
+            file if file != File::Output
+                && let Some(side) = Side::of(file, self.context.outputs) =>
+            {
                 return self.read_varying(source, side, &picks);
             }
             file => {

@@ -32,8 +32,12 @@ pub(super) enum Shape {
     Sampler,
     Image(Image),
     /// A raw buffer, whose stride is zero, or a structured one.
-    Words { stride: u32 },
-    Shared { stride: u32 },
+    Words {
+        stride: u32,
+    },
+    Shared {
+        stride: u32,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +66,11 @@ struct Declarer<'a> {
 }
 
 impl Resources {
-    pub(super) fn declare(module: &mut Module, reflection: Option<&Reflection<'_>>, code: Code<'_>) -> Result<Self> {
+    pub(super) fn declare(
+        module: &mut Module,
+        reflection: Option<&Reflection<'_>>,
+        code: Code<'_>,
+    ) -> Result<Self> {
         let bindings = reflection.iter().flat_map(|reflection| &reflection.bindings);
         let has_spaces = code.program.has_spaces();
         let mut declarer = Declarer {
@@ -75,7 +83,9 @@ impl Resources {
         let mut declared = FxHashMap::default();
         code.declarations(|declaration| {
             let new = match declaration.opcode {
-                Opcode::DclGroupSharedRaw | Opcode::DclGroupSharedStructured => declarer.shared(declaration)?,
+                Opcode::DclGroupSharedRaw | Opcode::DclGroupSharedStructured => {
+                    declarer.shared(declaration)?
+                }
                 opcode if opcode.declares_binding() => declarer.binding(declaration)?,
                 _ => return Ok(()),
             };
@@ -113,12 +123,16 @@ impl Declarer<'_> {
         };
         require(first <= last && first != UNBOUNDED, "the range of registers is empty")?;
         let below = self.taken.range((file, space, 0)..=(file, space, last)).next_back();
-        require(below.is_none_or(|(_, &end)| end < first), "the registers overlap those of another declaration")?;
+        require(
+            below.is_none_or(|(_, &end)| end < first),
+            "the registers overlap those of another declaration",
+        )?;
         self.taken.insert((file, space, first), last);
 
         // Before model 5.1 each element of an array is declared alone, and reflection lists the array.
         let reflected = self.reflected.range((file, space, 0)..=(file, space, first)).next_back();
-        let reflected = reflected.map(|(_, &each)| each).filter(|each| first - each.register < each.count.max(1));
+        let reflected =
+            reflected.map(|(_, &each)| each).filter(|each| first - each.register < each.count.max(1));
         let name = match reflected {
             Some(binding) if binding.count > 1 && !self.has_spaces => {
                 format!("{}[{}]", binding.name, first - binding.register)
@@ -136,12 +150,16 @@ impl Declarer<'_> {
             writable: file == File::Uav,
             coherent: flags.contains(UavFlags::GLOBALLY_COHERENT),
             rasterizer_ordered: flags.contains(UavFlags::RASTERIZER_ORDERED),
-            comparison: file == File::Sampler && control::<SamplerMode>(declaration)? == SamplerMode::Comparison,
+            comparison: file == File::Sampler
+                && control::<SamplerMode>(declaration)? == SamplerMode::Comparison,
             register: Register { index: Some(first), space, explicit: true },
             ..Resource::default()
         };
         let is_pixel = self.module.profile.stage == Stage::Pixel;
-        require(is_pixel || !resource.rasterizer_ordered, "only a pixel shader has rasterizer ordered views")?;
+        require(
+            is_pixel || !resource.rasterizer_ordered,
+            "only a pixel shader has rasterizer ordered views",
+        )?;
         let (data, first) = (self.describe(shape, &mut resource), resource.count.map(|_| first));
         let variable = self.module.add_variable(name, data, Storage::Resource(resource.into()));
         Ok(Declared { variable, shape, first })
@@ -182,13 +200,17 @@ impl Declarer<'_> {
         let data;
         (resource.kind, data) = match shape {
             Shape::Constants(length) => (ResourceKind::ConstantBuffer, registers(length)),
-            Shape::Registers => (ResourceKind::TextureBuffer, registers(limits::BUFFER_REGISTERS.maximum as u32)),
+            Shape::Registers => {
+                (ResourceKind::TextureBuffer, registers(limits::BUFFER_REGISTERS.maximum as u32))
+            }
             Shape::Sampler => (ResourceKind::Sampler, Data::Opaque),
             Shape::Image(image) => {
                 resource.image = image;
                 (ResourceKind::Image, Data::Opaque)
             }
-            Shape::Words { stride } | Shape::Shared { stride } => (ResourceKind::StorageBuffer, Data::Words { stride }),
+            Shape::Words { stride } | Shape::Shared { stride } => {
+                (ResourceKind::StorageBuffer, Data::Words { stride })
+            }
         };
         table.intern(data)
     }
@@ -242,7 +264,10 @@ impl Lifter<'_, '_> {
         let register = self.index(operand, 1)?;
         let index = self.builder.with_bits(Op::IAdd, register, first.wrapping_neg().into());
         let flags = if operand.non_uniform { Flags::NON_UNIFORM } else { Flags::empty() };
-        Ok((self.builder.with_flags(flags, |builder| builder.binary(Op::Element, variable.into(), index)), shape))
+        Ok((
+            self.builder.with_flags(flags, |builder| builder.binary(Op::Element, variable.into(), index)),
+            shape,
+        ))
     }
 
     /// The whole register of a constant buffer.

@@ -131,7 +131,8 @@ fn patch_constants(
 ) -> Result<Function> {
     let mut builder = Builder::new(module, "patch_constants");
     for phase in routines.iter().filter(|routine| routine.is_patch_phase()) {
-        let counts = |each: &&Instruction| matches!(each.opcode, Opcode::DclForkInstances | Opcode::DclJoinInstances);
+        let counts =
+            |each: &&Instruction| matches!(each.opcode, Opcode::DclForkInstances | Opcode::DclJoinInstances);
         let mut instances = 1;
         if let Some(declaration) = phase.body.iter().find(counts) {
             instances = declaration.words[0];

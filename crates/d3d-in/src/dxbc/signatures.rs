@@ -114,7 +114,8 @@ impl Signatures {
         let (stage, settings) = (module.profile.stage, &module.settings);
         let mut signatures = Self::default();
         let has_vertices = matches!(stage, Stage::Hull | Stage::Domain | Stage::Geometry);
-        signatures.sides[Side::Input as usize].vertices = has_vertices.then_some(settings.input_vertices.max(1));
+        signatures.sides[Side::Input as usize].vertices =
+            has_vertices.then_some(settings.input_vertices.max(1));
         signatures.sides[Side::Output as usize].vertices =
             (stage == Stage::Hull).then_some(settings.output_vertices);
 
@@ -175,7 +176,8 @@ impl Signatures {
         let has_depth = self.special.iter().any(|known| is_depth(known.0));
         require(!(has_depth && is_depth(file)), "the shader writes two kinds of depth")?;
         let number = if ty.scalar.is_float() { Number::Float } else { Number::Uint };
-        let varying = Varying { semantic: semantic.into(), builtin: Some(builtin), number, ..Varying::default() };
+        let varying =
+            Varying { semantic: semantic.into(), builtin: Some(builtin), number, ..Varying::default() };
         let variable = add_variable(module, varying, ty, None, is_output);
         self.special.push((file, variable));
         Ok((variable, ty))
@@ -233,7 +235,13 @@ impl Signatures {
     }
 
     /// Takes from a declaration what the signature doesn't say.
-    fn refine(&mut self, module: &mut Module, side: Side, stream: u32, declaration: &Instruction) -> Result<()> {
+    fn refine(
+        &mut self,
+        module: &mut Module,
+        side: Side,
+        stream: u32,
+        declaration: &Instruction,
+    ) -> Result<()> {
         let operand = &declaration.operands[0];
         let (register, mask) = (register_of(operand), operand.selection.mask());
         if declaration.opcode == Opcode::DclIndexRange {
@@ -356,7 +364,9 @@ fn implied_element(declaration: &Instruction, stream: u32, is_target: bool) -> R
     let (system_value, index) = match name {
         QuadEdge0 | QuadEdge1 | QuadEdge2 | QuadEdge3 => (SystemValue::QuadEdgeFactor, after(QuadEdge0)),
         QuadInside0 | QuadInside1 => (SystemValue::QuadInsideFactor, after(QuadInside0)),
-        TriangleEdge0 | TriangleEdge1 | TriangleEdge2 => (SystemValue::TriangleEdgeFactor, after(TriangleEdge0)),
+        TriangleEdge0 | TriangleEdge1 | TriangleEdge2 => {
+            (SystemValue::TriangleEdgeFactor, after(TriangleEdge0))
+        }
         TriangleInside => (SystemValue::TriangleInsideFactor, 0),
         LineDetail => (SystemValue::LineDetailFactor, 1),
         LineDensity => (SystemValue::LineDensityFactor, 0),

@@ -83,7 +83,8 @@ impl Lifter<'_, '_> {
             let values = self.gather(side, register, picks, &mut fetch);
             let builder = &mut self.builder;
             let scalar = chosen.map_or(lanes::common_scalar(builder, &values), |first| first.ty().scalar);
-            let value = lanes::join(builder, &values, if scalar == Scalar::F32 { scalar } else { Scalar::I32 });
+            let value =
+                lanes::join(builder, &values, if scalar == Scalar::F32 { scalar } else { Scalar::I32 });
             let matches = builder.with_bits(Op::IEq, index, register.into());
             chosen = Some(chosen.map_or(value, |earlier| builder.select(matches, value, earlier)));
         }
@@ -139,7 +140,8 @@ impl Lifter<'_, '_> {
     /// Returns whether any element has the lanes. A geometry shader's streams share their registers
     /// and `emit` spoils them all, so every stream's element gets the value.
     pub(super) fn hold_output(&mut self, register: u32, mask: u8, values: &[Lane]) -> bool {
-        let (ports, pending) = (&self.registers.signatures.side(self.context.outputs).ports, &mut self.pending.0);
+        let (ports, pending) =
+            (&self.registers.signatures.side(self.context.outputs).ports, &mut self.pending.0);
         let mut is_declared = false;
         for &port in ports.iter().filter(|port| port.register == register && port.mask() & mask != 0) {
             let held = match pending.iter().position(|held| held.0.variable == port.variable) {

@@ -13,7 +13,7 @@ use crate::text::LANES;
 use crate::{Features, Keyword, Shader};
 
 /// The compile flag that FXC always records.
-const NO_PRESHADER: u32 = 0x100;
+pub(super) const NO_PRESHADER: u32 = 0x100;
 
 /// The lines of comment that are left, each from after its `//`.
 pub(super) type Comments<'c, 'a> = std::iter::Copied<std::slice::Iter<'c, Cursor<'a>>>;
@@ -57,7 +57,7 @@ pub(super) fn shader<'a>(comments: &[Cursor<'a>], program: Program) -> Result<Sh
 }
 
 /// The lines from after a table's rule to the next empty one.
-fn rows<'a>(comments: &mut Comments<'_, 'a>) -> impl Iterator<Item = Cursor<'a>> {
+pub(super) fn rows<'a>(comments: &mut Comments<'_, 'a>) -> impl Iterator<Item = Cursor<'a>> {
     comments.find(|&line| { line }.eat("---"));
     comments.take_while(|&line| !matches!({ line }.field(), "" | "no"))
 }

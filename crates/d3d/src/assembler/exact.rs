@@ -18,18 +18,10 @@ enum Contents {
 
 /// `version` is what follows the header on its line.
 pub(super) fn assemble<'a>(
-    mut version: Cursor<'a>,
+    version: Cursor<'a>,
     mut lines: impl Iterator<Item = Cursor<'a>>,
 ) -> Result<Vec<u8>> {
-    let span = version.span();
-    if !(1..=VERSION).contains(&version.integer()?) {
-        return Err(Diagnostic::unsupported(
-            span,
-            format!("this release reads exact listings up to version {VERSION}"),
-        ));
-    }
-    version.finish()?;
-
+    check_version(version, VERSION)?;
     let mut container = Container::default();
     let mut chunks = Vec::new();
     while let Some(mut line) = lines.next() {
@@ -56,17 +48,38 @@ pub(super) fn assemble<'a>(
     Ok(container.write())
 }
 
+pub(super) fn check_version(mut version: Cursor<'_>, latest: u32) -> Result<()> {
+    let span = version.span();
+    if !(1..=latest).contains(&version.integer()?) {
+        return Err(Diagnostic::unsupported(
+            span,
+            format!("this release reads exact listings up to version {latest}"),
+        ));
+    }
+    version.finish()
+}
+
+pub(super) fn bytes(mut line: Cursor<'_>, bytes: &mut Vec<u8>) -> Result<()> {
+    while !line.is_finished() {
+        bytes.push(line.hex_byte()?);
+    }
+    Ok(())
+}
+
+pub(super) fn words(mut line: Cursor<'_>, words: &mut Vec<u32>) -> Result<()> {
+    while !line.is_finished() {
+        words.push(line.integer()?);
+    }
+    Ok(())
+}
+
 fn add_line<'a>(
     contents: &mut Contents,
     mut line: Cursor<'a>,
     lines: &mut impl Iterator<Item = Cursor<'a>>,
 ) -> Result<()> {
     match contents {
-        Contents::Bytes(bytes) if line.eat(".bytes") => {
-            while !line.is_finished() {
-                bytes.push(line.hex_byte()?);
-            }
-        }
+        Contents::Bytes(list) if line.eat(".bytes") => return bytes(line, list),
         Contents::Bytes(bytes) if !bytes.is_empty() => return Err(line.expected("`.bytes` or `.chunk`")),
         Contents::Bytes(_) if line.eat(".signature") => *contents = Contents::Signature(Vec::new()),
         Contents::Bytes(_) => {
@@ -74,11 +87,7 @@ fn add_line<'a>(
             return Ok(());
         }
         Contents::Signature(elements) => elements.push(element(&mut line)?),
-        Contents::Code(_, tokens) if line.eat(".words") => {
-            while !line.is_finished() {
-                tokens.push(line.integer()?);
-            }
-        }
+        Contents::Code(_, tokens) if line.eat(".words") => return words(line, tokens),
         Contents::Code(program, tokens) => {
             instruction::parse(line, lines, program)?.write(tokens);
             return Ok(());

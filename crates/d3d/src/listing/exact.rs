@@ -35,7 +35,7 @@ pub(super) fn container(text: &mut String, container: &Container<'_>) -> Result<
     Ok(())
 }
 
-fn bytes(text: &mut String, bytes: &[u8]) {
+pub(super) fn bytes(text: &mut String, bytes: &[u8]) {
     for line in bytes.chunks(BYTES_PER_LINE) {
         text.push_str(".bytes");
         for group in line.chunks(4) {

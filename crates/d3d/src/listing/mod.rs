@@ -2,6 +2,7 @@
 
 mod bindings;
 mod buffers;
+pub(crate) mod d3dbc;
 pub(crate) mod exact;
 pub(crate) mod instruction;
 mod linkage;
@@ -12,6 +13,7 @@ pub(crate) mod signatures;
 use prismc_base::{Profile, Result};
 
 use crate::code::{Instruction, Opcode, Program};
+use crate::d3dbc::Level9;
 use crate::{Container, Shader, Statistic, Statistics, Tag};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,11 +28,12 @@ pub enum Form {
 const MOST_INDENTS: usize = 64;
 
 pub fn disassemble(bytes: &[u8], form: Form) -> Result<String> {
-    let container = Container::read(bytes)?;
     let mut text = String::with_capacity(4 * bytes.len());
-    match form {
-        Form::Microsoft => microsoft(&mut text, &container)?,
-        Form::Exact => exact::container(&mut text, &container)?,
+    match (form, crate::d3dbc::Program::detect(bytes)) {
+        (Form::Microsoft, true) => d3dbc::microsoft(&mut text, bytes)?,
+        (Form::Exact, true) => d3dbc::exact(&mut text, bytes)?,
+        (Form::Microsoft, false) => microsoft(&mut text, &Container::read(bytes)?)?,
+        (Form::Exact, false) => exact::container(&mut text, &Container::read(bytes)?)?,
     }
     Ok(text)
 }
@@ -54,6 +57,9 @@ fn microsoft(text: &mut String, container: &Container<'_>) -> Result<()> {
     }
     if let Some(chunk) = container.find(Tag::IFCE) {
         linkage::tables(text, chunk)?;
+    }
+    if let Some(chunk) = container.find(Tag::AON9) {
+        d3dbc::level9::print(text, &Level9::read(chunk)?);
     }
     let has_spaces = shader.program.has_spaces();
     code(text, &shader.program, |text, each| instruction::print(text, each, Form::Microsoft, has_spaces));
