@@ -10,6 +10,8 @@ pub(crate) fn read(format: Format, bytes: &[u8], options: &Options, dump: &mut S
     match format {
         #[cfg(feature = "spirv-in")]
         Format::Spirv => read_spirv(bytes, options, dump),
+        #[cfg(feature = "d3d-in")]
+        Format::Dxbc => prismc_d3d_in::dxbc::lift(bytes),
         #[cfg(feature = "dxil-in")]
         Format::Dxil => {
             prismc_dxil_in::translate(bytes, (options.dump == Some(crate::Dump::Cfg)).then_some(dump))
