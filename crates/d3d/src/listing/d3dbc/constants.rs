@@ -37,11 +37,7 @@ pub(super) fn table(text: &mut String, table: &ConstantTable) {
 }
 
 /// A blank line sets each structure apart from its neighbours.
-fn declarations<'a>(
-    text: &mut String,
-    list: impl IntoIterator<Item = (&'a String, &'a Type)>,
-    indent: usize,
-) {
+fn declarations(text: &mut String, list: Vec<(&String, &Type)>, indent: usize) {
     let margin = format!("//{:indent$}", "");
     let mut follows_struct = None;
     for (name, ty) in list {
@@ -53,7 +49,7 @@ fn declarations<'a>(
         match ty.class {
             TypeClass::Struct => {
                 put!(text, "{margin}struct\n{margin}{{\n");
-                declarations(text, ty.members.iter().map(|(name, ty)| (name, ty)), indent + 4);
+                declarations(text, ty.members.iter().map(|(name, ty)| (name, ty)).collect(), indent + 4);
                 put!(text, "//\n{margin}}}");
             }
             TypeClass::Vector => put!(text, "{margin}{base}{columns}"),
