@@ -138,7 +138,7 @@ impl Syntax {
             help: help.into(),
         };
         let own = self.flags.iter().map(|flag| row(flag.name, flag.value.as_slice(), flag.help));
-        let library = Flag::all().iter().filter(|_| self.compiles);
+        let library = Flag::all().filter(|_| self.compiles);
         own.chain(library.map(|flag| row(flag.name, flag.values, flag.help))).collect()
     }
 }

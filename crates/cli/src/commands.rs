@@ -72,6 +72,15 @@ pub(crate) const COMMANDS: &[Command] = &[
         ),
     },
     Command {
+        name: "reflect",
+        usage: "INPUT [-T PROFILE] [-E ENTRY] [-o OUTPUT]",
+        summary: "Print a shader's bindings, buffer layouts and signatures as JSON",
+        details: include_str!("help/reflect.txt"),
+        line: Line::Own(COMPILE_SYNTAX, |arguments, reporter| {
+            print_by_default(Task::Reflect, arguments, reporter)
+        }),
+    },
+    Command {
         name: "disassemble",
         usage: "FILE [--exact] [-o OUTPUT]",
         summary: "Print Direct3D bytecode as Microsoft's listing",

@@ -14,6 +14,7 @@ use crate::{depfile, output};
 pub(crate) enum Task {
     Compile,
     Preprocess,
+    Reflect,
     Disassemble,
     Assemble,
 }
@@ -29,8 +30,13 @@ pub(crate) fn produce(
     let source = search.input(&arguments.input)?;
     let options = &arguments.options;
     let result = match task {
-        Task::Compile => compiler.compile(&source, options, search).map(parts),
-        Task::Preprocess => compiler.preprocess(&source, options, search).map(parts),
+        Task::Compile => compiler.compile(&source, options, search).map(|output| parts(output, |code| code)),
+        Task::Reflect => {
+            compiler.reflect(&source, options, search).map(|output| parts(output, |it| it.to_json().into()))
+        }
+        Task::Preprocess => {
+            compiler.preprocess(&source, options, search).map(|output| parts(output, Vec::from))
+        }
         Task::Disassemble => {
             let listing = if arguments.is_exact { Listing::Exact } else { Listing::Microsoft };
             return Ok(prismc::disassemble(&source, listing)?.into());
@@ -43,8 +49,8 @@ pub(crate) fn produce(
     Ok(code)
 }
 
-fn parts(output: Output<impl Into<Vec<u8>>>) -> (Vec<u8>, Vec<prismc::Diagnostic>, String) {
-    (output.code.into(), output.diagnostics, output.dump)
+fn parts<T>(output: Output<T>, to_bytes: fn(T) -> Vec<u8>) -> (Vec<u8>, Vec<prismc::Diagnostic>, String) {
+    (to_bytes(output.code), output.diagnostics, output.dump)
 }
 
 /// A dump is a by-product, so a reader that has seen enough of it doesn't fail the job.

@@ -39,6 +39,30 @@ impl Compiler {
         self.translate(source, options, includes, |module| write::write(module, options))
     }
 
+    /// Tells what the shader that [`compile`](Self::compile) would give asks of the application.
+    ///
+    /// ```
+    /// use prismc::{Compiler, NoIncludes, Options, Source};
+    ///
+    /// let text = "RWBuffer<uint> counts : register(u2); [numthreads(64, 1, 1)] void main() { counts[0] = 0; }";
+    /// let options = Options::from_flags(&["-T", "cs_5_0"])?;
+    /// let reflection = Compiler::new().reflect(&Source::new("clear.hlsl", text), &options, &mut NoIncludes)?.code;
+    /// assert_eq!(reflection.group_size, Some([64, 1, 1]));
+    /// assert_eq!(reflection.resources[0].slot.map(|slot| slot.binding), Some(13));
+    /// # Ok::<(), prismc::Error>(())
+    /// ```
+    #[cfg(feature = "reflect")]
+    pub fn reflect(
+        &mut self,
+        source: &Source,
+        options: &Options,
+        includes: &mut dyn Includes,
+    ) -> Result<Output<crate::reflection::Reflection>, Error> {
+        self.translate(source, options, includes, |module| {
+            crate::reflection::gather(module, source.format(), options)
+        })
+    }
+
     /// Runs only the preprocessor. The text keeps its places in `#line` directives.
     #[cfg(feature = "hlsl")]
     pub fn preprocess(

@@ -4,8 +4,7 @@ use std::fmt;
 
 /// A form that a shader can take.
 ///
-/// Every one can be read. [`Spirv`](Self::Spirv), [`Dxbc`](Self::Dxbc) and [`D3dbc`](Self::D3dbc)
-/// can be written.
+/// WGSL, GLSL and MSL can only be written, with the feature `naga`. HLSL and DXIL can only be read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -20,17 +19,15 @@ pub enum Format {
     D3dbc,
     /// Direct3D bytecode of shader model 6.
     Dxil,
+    /// Source text for WebGPU.
+    Wgsl,
+    /// Source text for OpenGL 4.5.
+    Glsl,
+    /// Source text for Metal.
+    Msl,
 }
 
 impl Format {
-    /// For a reader or a writer that this build doesn't have.
-    pub(crate) fn left_out(self, doing: &str) -> prismc_base::Error {
-        prismc_base::Diagnostic::unsupported(
-            prismc_base::Span::NONE,
-            format!("{doing} {self} is not supported"),
-        )
-    }
-
     /// Whatever has no binary format's signature is taken for source text.
     pub(crate) fn of(bytes: &[u8]) -> Format {
         match bytes {
@@ -60,6 +57,9 @@ impl fmt::Display for Format {
             Format::Dxbc => "DXBC",
             Format::D3dbc => "D3DBC",
             Format::Dxil => "DXIL",
+            Format::Wgsl => "WGSL",
+            Format::Glsl => "GLSL",
+            Format::Msl => "MSL",
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::{Cause, Diagnostic, Options, Severity, Source};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Output<T = Vec<u8>> {
-    /// The compiled shader as a file would hold it, or the text that was asked for.
+    /// The compiled shader as a file would hold it, or what else was asked for.
     pub code: T,
     /// Warnings and notes.
     pub diagnostics: Vec<Diagnostic>,

@@ -1,6 +1,6 @@
 //! A compiled shader to IR, by the reader of its format.
 
-use prismc_base::Result;
+use prismc_base::{Diagnostic, Error, Result, Span};
 use prismc_ir::Module;
 
 use crate::{Format, Options};
@@ -16,7 +16,7 @@ pub(crate) fn read(format: Format, bytes: &[u8], options: &Options, dump: &mut S
         Format::Dxil => {
             prismc_dxil_in::translate(bytes, (options.dump == Some(crate::Dump::Cfg)).then_some(dump))
         }
-        _ => Err(format.left_out("reading")),
+        _ => Err(left_out(format)),
     }
 }
 
@@ -28,4 +28,16 @@ fn read_spirv(bytes: &[u8], options: &Options, dump: &mut String) -> Result<Modu
         *dump = prismc_spirv_in::graphviz(bytes, entry)?;
     }
     prismc_spirv_in::read(bytes, entry)
+}
+
+fn left_out(format: Format) -> Error {
+    let feature = match format {
+        Format::Spirv => "spirv-in",
+        Format::Dxbc | Format::D3dbc => "d3d-in",
+        Format::Dxil => "dxil-in",
+        _ => "hlsl",
+    };
+    let message =
+        format!("reading {format} is not supported: prismc was built without its feature `{feature}`");
+    Diagnostic::unsupported(Span::NONE, message)
 }

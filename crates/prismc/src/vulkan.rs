@@ -1,25 +1,60 @@
 //! The caller's options, as the SPIR-V writer takes them.
 
-use prismc_spirv_out::{Bindings, Shift, Version};
+use prismc_ir::Slot;
+use prismc_spirv_out::{Bindings, Native, Pin, Shift, Version};
 
-use crate::{BindingShift, RegisterClass, VulkanOptions, VulkanVersion};
+use crate::{
+    Bindable, BindingShift, Conventions, FixedBinding, Options, RegisterClass, VulkanOptions, VulkanVersion,
+};
 
-pub(crate) fn options(options: &VulkanOptions) -> prismc_spirv_out::Options {
+pub(crate) fn options(Options { vulkan, .. }: &Options) -> prismc_spirv_out::Options {
+    let is_dxc = vulkan.conventions == Conventions::Dxc;
     prismc_spirv_out::Options {
-        version: match options.version {
+        version: match vulkan.version {
             VulkanVersion::V1_0 => Version::V1_0,
             VulkanVersion::V1_1 => Version::V1_3,
+            VulkanVersion::V1_1Spirv1_4 => Version::V1_4,
             VulkanVersion::V1_2 => Version::V1_5,
             VulkanVersion::V1_3 => Version::V1_6,
         },
-        bindings: Bindings { shifts: options.shifts.iter().map(shift).collect(), ..Bindings::default() },
-        invert_y: options.invert_y,
-        ..Default::default()
+        conventions: match vulkan.conventions {
+            Conventions::Direct3d => prismc_spirv_out::Conventions::Direct3d,
+            Conventions::Dxc => prismc_spirv_out::Conventions::Dxc,
+        },
+        bindings: bindings(vulkan),
+        native: Native {
+            position: is_dxc && !vulkan.direct3d_position_w,
+            vertex_id: is_dxc && !vulkan.direct3d_vertex_id,
+            instance_id: is_dxc && !vulkan.direct3d_instance_id,
+        },
+        invert_y: vulkan.invert_y,
+        entry_name: vulkan.entry_name.clone(),
+        extensions: vulkan.extensions.clone(),
+        maximal_reconvergence: vulkan.maximal_reconvergence,
     }
 }
 
-fn shift(shift: &BindingShift) -> Shift {
-    Shift { class: class(shift.class), amount: shift.amount, space: shift.space }
+fn bindings(options: &VulkanOptions) -> Bindings {
+    let shift = |&BindingShift { class: moved, amount, space }| Shift { class: class(moved), amount, space };
+    let mut bindings = Bindings {
+        shifts: options.shifts.iter().map(shift).collect(),
+        default_set: options.default_set,
+        shift_all: options.auto_shift,
+        ..Bindings::default()
+    };
+    for &FixedBinding { subject, binding, set } in &options.bindings {
+        let slot = Slot { set, binding };
+        match subject {
+            Bindable::Register(letter, register, space) => {
+                bindings.pins.push(Pin { class: class(letter), register, space, slot })
+            }
+            Bindable::Globals => bindings.globals = Some(slot),
+            Bindable::ResourceHeap => bindings.resource_heap = Some(slot),
+            Bindable::SamplerHeap => bindings.sampler_heap = Some(slot),
+            Bindable::CounterHeap => bindings.counter_heap = Some(slot),
+        }
+    }
+    bindings
 }
 
 fn class(class: RegisterClass) -> prismc_ir::RegisterClass {

@@ -1,6 +1,6 @@
 //! IR to a compiled shader, by the writer of its format.
 
-use prismc_base::Result;
+use prismc_base::{Diagnostic, Error, Result, Span};
 use prismc_ir::{Module, Target};
 
 use crate::{Format, Options};
@@ -10,14 +10,29 @@ pub(crate) fn target(module: &Module, options: &Options) -> Result<Target> {
     match options.target {
         #[cfg(feature = "spirv-out")]
         Format::Spirv => Ok(prismc_spirv_out::target(module)),
-        other => Err(other.left_out("writing")),
+        #[cfg(feature = "naga")]
+        Format::Wgsl | Format::Glsl | Format::Msl => Ok(prismc_spirv_out::target(module)),
+        other => Err(left_out(other)),
     }
 }
 
 pub(crate) fn write(module: &mut Module, options: &Options) -> Result<Vec<u8>> {
     match options.target {
         #[cfg(feature = "spirv-out")]
-        Format::Spirv => prismc_spirv_out::write(module, &crate::vulkan::options(&options.vulkan)),
-        other => Err(other.left_out("writing")),
+        Format::Spirv => prismc_spirv_out::write(module, &crate::vulkan::options(options)),
+        #[cfg(feature = "naga")]
+        Format::Wgsl | Format::Glsl | Format::Msl => crate::shading_language::write(module, options),
+        other => Err(left_out(other)),
     }
+}
+
+fn left_out(format: Format) -> Error {
+    let without = |feature| format!(": prismc was built without its feature `{feature}`");
+    let reason = match format {
+        Format::Spirv => without("spirv-out"),
+        Format::Dxbc | Format::D3dbc => without("d3d-out"),
+        Format::Wgsl | Format::Glsl | Format::Msl => without("naga"),
+        Format::Hlsl | Format::Dxil => String::new(),
+    };
+    Diagnostic::unsupported(Span::NONE, format!("writing {format} is not supported{reason}"))
 }

@@ -22,6 +22,13 @@ pub(crate) const VULKAN: &[Need] = &[
     },
 ];
 
+/// For the tests that use the command's headers and depfiles as a user's build would.
+pub(crate) const BUILD_TOOLS: &[Need] = &[
+    Need { what: "CMake", packages: &["cmake"], is_present: || on_path("cmake") },
+    Need { what: "Make", packages: &["make"], is_present: || on_path("make") },
+    Need { what: "Ninja", packages: &["ninja-build"], is_present: || on_path("ninja") },
+];
+
 pub(crate) const WINE: &[Need] = &[
     Need { what: "Wine", packages: &["wine", "wine64"], is_present: || on_path("wine") },
     Need {

@@ -10,6 +10,7 @@ mod generate;
 mod install;
 mod measure;
 mod mutate;
+mod package;
 mod suite;
 mod test;
 
@@ -35,6 +36,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Check that cost grows linearly with size, and that runaway input is stopped early
     Cliffs(cliffs::Arguments),
+    /// Package the crates, install from the packages, and use the result outside the checkout
+    Package(package::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         Command::Suite(arguments) => suite::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Mutate(arguments) => mutate::run(arguments),
+        Command::Package(arguments) => package::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Cliffs(arguments) => cliffs::run(arguments),

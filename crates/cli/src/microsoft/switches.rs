@@ -137,12 +137,9 @@ impl Tool {
             },
             help: match switch.action {
                 Action::Set(help, _) => help.to_owned(),
-                Action::Flag(name) => Flag::all()
-                    .iter()
-                    .find(|flag| flag.name == name)
-                    .expect("the library has it")
-                    .help
-                    .to_owned(),
+                Action::Flag(name) => {
+                    Flag::all().find(|flag| flag.name == name).expect("the library has it").help.to_owned()
+                }
                 Action::Accept(reason) => format!("Accepted: {reason}"),
                 Action::Warn(reason) => format!("Ignored with a warning: {reason}"),
                 Action::Refuse(reason) => format!("Not supported: {reason}"),
@@ -173,11 +170,11 @@ impl Switch {
 fn library_flag(body: &str) -> Option<String> {
     let word = format!("-{body}");
     let name = word.split('=').next();
-    Flag::all().iter().any(|flag| Some(flag.name) == name).then_some(word)
+    Flag::all().any(|flag| Some(flag.name) == name).then_some(word)
 }
 
 fn take_library_flag(flag: String, words: &mut &[String], line: &mut Line) -> Result<(), Failure> {
-    let most_values = Flag::all().iter().map(|flag| flag.values.len()).max().unwrap_or(0);
+    let most_values = Flag::all().map(|flag| flag.values.len()).max().unwrap_or(0);
     let offered: Vec<&String> = std::iter::once(&flag).chain(words.iter().take(most_values)).collect();
     let mut left = &offered[..];
     if !line.options.take_flag(&mut left)? {

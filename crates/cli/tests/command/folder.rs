@@ -8,6 +8,11 @@ use tempfile::TempDir;
 
 pub(crate) const SHADER: &str = "float4 main() : SV_Target { return 1; }\n";
 
+/// A file of the repository.
+pub(crate) fn shipped(name: &str) -> Vec<u8> {
+    fs::read(format!("{}/../../{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 pub(crate) struct Folder(TempDir);
 
 pub(crate) struct Ran {

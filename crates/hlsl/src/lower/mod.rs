@@ -52,6 +52,8 @@ pub struct LowerOptions {
     pub layout: BufferLayout,
     /// Give each varying a location of its own, in the order of declaration, as DXC does.
     pub sequential_locations: bool,
+    /// Declare `$Globals` where its first member stands, and not before all else, as `dxc -spirv` does.
+    pub declaration_order: bool,
     /// `-Gis`: everything is `precise`.
     pub ieee_strict: bool,
 }

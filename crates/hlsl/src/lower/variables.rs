@@ -39,7 +39,13 @@ impl Lowering<'_> {
             Storage::Specialization(number) => {
                 let default =
                     self.constants(variable.ty, &self.program[variable.value.unwrap_or_default()])?[0];
-                self.allocate(id, ir::Storage::Specialization { id: number, default })
+                let place = self.allocate(id, ir::Storage::Specialization { id: number, default });
+                // The application sees its sign.
+                let signed = self.program.types.numeric(variable.ty).is_some_and(|it| it.scalar.is_signed());
+                let module = &mut *self.builder.module;
+                let data = module.data.intern(ir::Data::Leaf { ty: default.ty(), signed });
+                module.variables.values_mut().last().expect("it was just added").data = data;
+                place
             }
             Storage::Static if !written && variable.value.is_some() => self.known_variable(id)?,
             _ => {

@@ -10,7 +10,10 @@ use prismc_hlsl::{Dialect, LowerOptions, Version};
 use prismc_ir::Module;
 use prismc_preprocess::{Preprocessed, Preprocessor, Rules, SourceFile};
 
-use crate::{Diagnostic, Error, Include, Includes, Language, MatrixOrder, Options, Source, Strictness};
+use crate::{
+    BufferLayout, Conventions, Diagnostic, Error, Format, Include, Includes, Language, MatrixOrder, Options,
+    Source, Strictness,
+};
 
 /// What is kept from one source to the next.
 #[derive(Default)]
@@ -70,8 +73,7 @@ impl FrontEnd {
         let (interner, entry) =
             (self.preprocessor.interner_mut(), options.entry.as_deref().unwrap_or("main"));
         let (program, entry) = prismc_hlsl::check(&text.tokens, interner, dialect, entry, reports)?;
-        let choices = LowerOptions { ieee_strict: options.ieee_strict, ..LowerOptions::default() };
-        Some(prismc_hlsl::lower(&program, &entry, interner, dialect, choices, reports))
+        Some(prismc_hlsl::lower(&program, &entry, interner, dialect, lowering(options), reports))
     }
 
     pub(crate) fn print(&self, tokens: &Preprocessed) -> String {
@@ -97,6 +99,20 @@ pub(crate) fn dialect(options: &Options) -> Result<Dialect, Error> {
         fxc_limits: options.fxc_limits,
         ..Dialect::new(profile.0)
     })
+}
+
+fn lowering(options: &Options) -> LowerOptions {
+    let is_bytecode = matches!(options.target, Format::Dxbc | Format::D3dbc);
+    let is_dxc = options.vulkan.conventions == Conventions::Dxc && !is_bytecode;
+    let layout = match options.vulkan.layout.filter(|_| !is_bytecode) {
+        None if is_dxc => prismc_hlsl::BufferLayout::Relaxed,
+        None | Some(BufferLayout::Direct3d) => prismc_hlsl::BufferLayout::Direct3D,
+        Some(BufferLayout::Gl) => prismc_hlsl::BufferLayout::Gl,
+        Some(BufferLayout::Scalar) => prismc_hlsl::BufferLayout::Scalar,
+    };
+    // No shading language but HLSL lets two varyings share a location.
+    let sequential_locations = is_dxc || matches!(options.target, Format::Wgsl | Format::Glsl | Format::Msl);
+    LowerOptions { layout, sequential_locations, declaration_order: is_dxc, ieee_strict: options.ieee_strict }
 }
 
 fn version(options: &Options) -> Version {

@@ -46,6 +46,7 @@ pub(super) fn macros(version: Version, options: &Options) -> Vec<Macro> {
         let minor = match options.vulkan.version {
             VulkanVersion::V1_0 => "0",
             VulkanVersion::V1_1 => "3",
+            VulkanVersion::V1_1Spirv1_4 => "4",
             VulkanVersion::V1_2 => "5",
             VulkanVersion::V1_3 => "6",
         };

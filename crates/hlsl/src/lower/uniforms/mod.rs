@@ -51,17 +51,17 @@ impl Lowering<'_> {
         let parameters = functions.flat_map(|function| &program[program[function].parameters]).copied();
         let parameters: Vec<_> = parameters.filter(|&id| self.is_uniform_parameter(id)).collect();
 
-        let globals = self.declare_block("$Globals", ResourceKind::ConstantBuffer, List::EMPTY, Span::NONE);
         // Before model 4 there are no buffers, only one file of registers.
         let has_buffers = self.dialect.profile.model >= Model(4, 0);
+        let in_order = self.options.declaration_order && has_buffers;
+        let mut globals = (!in_order).then(|| self.declare_loose_block("$Globals"));
         let parameter_block = match has_buffers && !parameters.is_empty() {
-            true => self.declare_block("$Params", ResourceKind::ConstantBuffer, List::EMPTY, Span::NONE),
+            true => Some(self.declare_loose_block("$Params")),
             false => globals,
         };
         let mut buffers = vec![None; program.buffers.len()];
-        for (id, _) in
-            program.buffers.iter().filter(|(_, buffer)| has_buffers && buffer.kind == BufferKind::Texture)
-        {
+        let goes_first = |kind| has_buffers && !in_order && kind == BufferKind::Texture;
+        for (id, _) in program.buffers.iter().filter(|(_, buffer)| goes_first(buffer.kind)) {
             buffers[id.index()] = Some(self.declare_buffer(id));
         }
         for (id, variable) in program.variables.iter() {
@@ -69,9 +69,14 @@ impl Lowering<'_> {
                 Storage::Uniform(Some(buffer)) if has_buffers => {
                     let block = buffers[buffer.index()].unwrap_or_else(|| self.declare_buffer(buffer));
                     buffers[buffer.index()] = Some(block);
-                    self.declare_uniform(id, block)?;
+                    self.declare_uniform(id, Some(block))?;
                 }
-                Storage::Uniform(_) => self.declare_uniform(id, globals)?,
+                Storage::Uniform(_) => {
+                    if globals.is_none() && has_numbers(&program.types, variable.ty) {
+                        globals = Some(self.declare_loose_block("$Globals"));
+                    }
+                    self.declare_uniform(id, globals)?
+                }
                 Storage::PushConstant => self.declare_push_constants(id)?,
                 _ => {}
             }
@@ -81,6 +86,10 @@ impl Lowering<'_> {
             (0..self.uniforms.blocks.len()).try_for_each(|block| self.lay_out(block))?;
         }
         Ok(())
+    }
+
+    fn declare_loose_block(&mut self, name: &str) -> usize {
+        self.declare_block(name, ResourceKind::ConstantBuffer, List::EMPTY, Span::NONE)
     }
 
     fn declare_buffer(&mut self, id: BufferId) -> usize {
@@ -96,10 +105,12 @@ impl Lowering<'_> {
         block
     }
 
-    fn declare_uniform(&mut self, id: VariableId, block: usize) -> Result<()> {
-        let (ty, first) = (self.program[id].ty, self.builder.module.variables.next_id());
-        let numbers = self.uniforms.blocks[block].add(id, has_numbers(&self.program.types, ty));
-        self.uniforms.homes.insert(id, Home { numbers: numbers.map(|member| (block, member)), first });
+    /// Only a variable without numbers may lack a block.
+    fn declare_uniform(&mut self, id: VariableId, block: Option<usize>) -> Result<()> {
+        let has_numbers = has_numbers(&self.program.types, self.program[id].ty);
+        let numbers =
+            block.and_then(|block| Some((block, self.uniforms.blocks[block].add(id, has_numbers)?)));
+        self.uniforms.homes.insert(id, Home { numbers, first: self.builder.module.variables.next_id() });
         self.declare_resources(id)
     }
 

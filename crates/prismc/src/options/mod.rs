@@ -1,7 +1,13 @@
 //! What the caller chooses about one compilation.
 
+mod vulkan;
+
 use prismc_base::Model;
 
+pub use self::vulkan::{
+    Bindable, BindingShift, BufferLayout, Conventions, FixedBinding, RegisterClass, VulkanOptions,
+    VulkanVersion,
+};
 use crate::{Format, Profile};
 
 /// How to compile. Start from [`Options::default`] and set what differs.
@@ -69,6 +75,7 @@ impl Options {
 /// How a matrix lies in a buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "reflect", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 pub enum MatrixOrder {
     /// Each column is contiguous.
     #[default]
@@ -116,64 +123,4 @@ pub enum Dump {
     Cfg,
     /// The nesting of the program after its exits are lowered.
     Structure,
-}
-
-/// How SPIR-V is written.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct VulkanOptions {
-    /// The Vulkan version that will load the module (`-fspv-target-env`).
-    pub version: VulkanVersion,
-    /// Departures from the default bindings (`-fvk-b-shift` and its kin).
-    pub shifts: Vec<BindingShift>,
-    /// Negate the y of the position that the shader writes (`-fvk-invert-y`).
-    pub invert_y: bool,
-}
-
-/// A version of Vulkan, which fixes the version of SPIR-V.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum VulkanVersion {
-    /// SPIR-V 1.0.
-    V1_0,
-    /// SPIR-V 1.3.
-    V1_1,
-    /// SPIR-V 1.5.
-    #[default]
-    V1_2,
-    /// SPIR-V 1.6.
-    V1_3,
-}
-
-/// Binds each register of one class at its number plus a constant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct BindingShift {
-    /// The registers that move.
-    pub class: RegisterClass,
-    /// What is added to a register's number.
-    pub amount: u32,
-    /// The register space that this holds in. `None` is every space.
-    pub space: Option<u32>,
-}
-
-impl BindingShift {
-    /// The same as `-fvk-CLASS-shift AMOUNT SPACE`.
-    pub fn new(class: RegisterClass, amount: u32, space: Option<u32>) -> Self {
-        Self { class, amount, space }
-    }
-}
-
-/// The letter of a Direct3D register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum RegisterClass {
-    /// `b`
-    ConstantBuffer,
-    /// `t`
-    ShaderResource,
-    /// `s`
-    Sampler,
-    /// `u`
-    UnorderedAccess,
 }
