@@ -29,7 +29,7 @@ pub use interface::*;
 pub use module::{FunctionId, Module, Storage, Variable, VariableId};
 pub use op::{Effect, Op, Signature};
 pub use outline::Outline;
-pub use target::Target;
+pub use target::{Flattening, Target};
 pub use text::{parse, print_function};
 pub use validate::validate;
 pub use value::{Constant, Constants, Scalar, Type, Value, Values};

@@ -422,6 +422,12 @@ impl Op {
         matches!(self, Op::Else | Op::Continuing | Op::Case | Op::Default)
     }
 
+    /// Whether it divides or closes a construct, or ends a region.
+    #[inline]
+    pub fn is_boundary(self) -> bool {
+        self.divides_construct() || self == Op::End || self.effect() == Effect::Terminator
+    }
+
     /// Whether the first two operands can trade places.
     pub fn is_commutative(self) -> bool {
         use Op::*;

@@ -14,6 +14,17 @@ pub struct Target {
     pub fallthrough: bool,
     /// Whether loops exist. If not, all are unrolled that can be.
     pub loops: bool,
+    pub flattening: Flattening,
     /// How deep constructs may nest.
     pub nesting: usize,
+}
+
+/// Which branches become selects, of those that can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flattening {
+    Never,
+    /// Those that are small, that ask for it, or that take derivatives where pixels part ways.
+    Small,
+    /// For a target without branches.
+    Always,
 }

@@ -5,6 +5,7 @@
 
 mod check;
 mod exits;
+mod flatten;
 mod limits;
 mod mark;
 mod registers;
@@ -78,6 +79,8 @@ pub fn run(
     }
 
     rewrite(module, |module, _, function| {
+        let flattened = flatten::flatten(module, function, target);
+        let function = flattened.as_ref().unwrap_or(function);
         let liveness = Liveness::new(module, function);
         sweep::sweep(module, function, &liveness, target)
     })?;

@@ -51,6 +51,10 @@ impl Liveness {
         (self.demands[index] & LIVE) as u8
     }
 
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
     pub(crate) fn is_precise(&self, index: usize) -> bool {
         self.demands[index] & PRECISE != 0
     }

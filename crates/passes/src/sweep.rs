@@ -71,28 +71,16 @@ impl Sweeper<'_> {
             .label()
             .map(|label| self.labels[self.labels.partition_point(|open| open.0 < label)].1);
         let (builder, source) = (&mut self.builder, Label::new(index));
-        match (instruction.op, target) {
-            (Op::If, _) => self.labels.push((source, builder.begin_if(operands[0], instruction.hint()))),
-            (Op::Loop, _) => self.labels.push((source, builder.begin_loop(instruction.hint()))),
-            (Op::Switch, _) => {
-                self.labels.push((source, builder.begin_switch(operands[0], instruction.hint())))
+        match instruction.op {
+            op if op.opens_construct() => {
+                self.labels.push((source, builder.copy_opening(instruction, &operands)))
             }
-            (Op::Block, _) => self.labels.push((source, builder.begin_block())),
-            (Op::Else, _) => builder.begin_else(),
-            (Op::Continuing, _) => builder.begin_continuing(),
-            (Op::Case | Op::Default, _) => builder.begin_case(&operands),
-            (Op::End, _) => {
-                builder.end();
-                self.labels.pop();
+            op if op.is_boundary() => {
+                builder.copy_boundary(instruction, &operands, target);
+                self.labels.pop_if(|_| op == Op::End);
             }
-            (Op::Exit, Some(target)) => builder.exit(target, &operands),
-            (Op::Continue, Some(target)) => builder.continue_loop(target, &operands),
-            (Op::Fallthrough, _) => builder.fallthrough(&operands),
-            (Op::Return, _) => builder.return_values(&operands),
-            (Op::Terminate, _) => builder.terminate_invocation(),
-            (Op::Unreachable, _) => builder.unreachable(),
-            (Op::Precise | Op::NonUniform, _) => self.values[index] = operands[0],
-            (Op::Store, _) if let Detail::Mask(mask) = instruction.detail => {
+            Op::Precise | Op::NonUniform => self.values[index] = operands[0],
+            Op::Store if let Detail::Mask(mask) = instruction.detail => {
                 let mask = mask & defined_lanes(&builder.module.constants, &builder.function, operands[0]);
                 if mask != 0 {
                     builder.effect(Op::Store, &operands, Detail::Mask(mask));

@@ -24,6 +24,8 @@ mod compiler;
 #[cfg(feature = "d3d")]
 mod container;
 mod diagnostic;
+#[cfg(feature = "d3d-out")]
+mod dxbc;
 mod flags;
 mod format;
 #[cfg(feature = "hlsl")]

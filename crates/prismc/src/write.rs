@@ -12,6 +12,8 @@ pub(crate) fn target(module: &Module, options: &Options) -> Result<Target> {
         Format::Spirv => Ok(prismc_spirv_out::target(module)),
         #[cfg(feature = "naga")]
         Format::Wgsl | Format::Glsl | Format::Msl => Ok(prismc_spirv_out::target(module)),
+        #[cfg(feature = "d3d-out")]
+        Format::Dxbc => crate::dxbc::target(module),
         other => Err(left_out(other)),
     }
 }
@@ -22,6 +24,8 @@ pub(crate) fn write(module: &mut Module, options: &Options) -> Result<Vec<u8>> {
         Format::Spirv => prismc_spirv_out::write(module, &crate::vulkan::options(options)),
         #[cfg(feature = "naga")]
         Format::Wgsl | Format::Glsl | Format::Msl => crate::shading_language::write(module, options),
+        #[cfg(feature = "d3d-out")]
+        Format::Dxbc => crate::dxbc::write(module, options),
         other => Err(left_out(other)),
     }
 }

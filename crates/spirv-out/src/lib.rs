@@ -35,6 +35,7 @@ pub fn target(module: &Module) -> Target {
         returns: module.profile.stage != Stage::Hull && !stage::has_ordered_views(module),
         fallthrough: true,
         loops: true,
+        flattening: prismc_ir::Flattening::Never,
         nesting: 1000,
     }
 }

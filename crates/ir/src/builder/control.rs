@@ -6,7 +6,7 @@
 use prismc_base::Id;
 
 use super::Builder;
-use crate::{Detail, Flags, FunctionId, Hint, Label, Op, Type, Value};
+use crate::{Detail, Flags, FunctionId, Hint, Instruction, Label, Op, Type, Value};
 
 /// A construct that hasn't ended.
 pub(super) struct Open {
@@ -144,6 +144,24 @@ impl Builder<'_> {
 
     pub fn unreachable(&mut self) {
         self.terminate(Op::Unreachable, &[], Detail::None);
+    }
+
+    /// Opens a construct like the one that `model` opens.
+    pub fn copy_opening(&mut self, model: &Instruction, operands: &[Value]) -> Label {
+        match model.op {
+            Op::Switch => self.begin_switch(operands[0], model.hint()),
+            op => self.begin(op, operands, model.detail),
+        }
+    }
+
+    /// Adds a dividing marker, a closing one or a terminator like `model`. A jump goes to `target`.
+    pub fn copy_boundary(&mut self, model: &Instruction, operands: &[Value], target: Option<Label>) {
+        match (model.op, target) {
+            (Op::End, _) => self.end(),
+            (op, _) if op.divides_construct() => self.divide(op, operands),
+            (Op::Exit, Some(target)) => self.exit(target, operands),
+            (op, _) => self.terminate(op, operands, target.map_or(Detail::None, Detail::Label)),
+        }
     }
 
     /// Marks a reachable point.

@@ -13,6 +13,7 @@ const TARGET: Target = Target {
     returns: true,
     fallthrough: true,
     loops: true,
+    flattening: prismc_ir::Flattening::Never,
     nesting: 1023,
 };
 

@@ -1,0 +1,129 @@
+//! Groups: the cells that will share a register, each on one of four tracks.
+//!
+//! The cells of one track will share a lane, so their lives never overlap. Which lane a track gets
+//! stays open until the group is placed.
+
+use prismc_base::{Arena, id};
+use smallvec::SmallVec;
+
+use crate::machine::Cell;
+use crate::machine::liveness::Life;
+
+id!(pub(super) struct GroupId);
+
+/// For each track of one group, a track of another or a lane of a register.
+pub(super) type Arrangement = [u8; 4];
+
+/// The two that keep pairs whole come first.
+const ARRANGEMENTS: [Arrangement; 24] = {
+    let mut all = [[0, 1, 2, 3]; 24];
+    all[1] = [2, 3, 0, 1];
+    let (mut code, mut count) = (0u32, 2);
+    while code < 256 {
+        let lanes = [(code >> 6) as u8, (code >> 4 & 3) as u8, (code >> 2 & 3) as u8, (code & 3) as u8];
+        let is_listed = matches!(lanes, [0, 1, 2, 3] | [2, 3, 0, 1]);
+        if 1 << lanes[0] | 1 << lanes[1] | 1 << lanes[2] | 1 << lanes[3] == 15 && !is_listed {
+            all[count] = lanes;
+            count += 1;
+        }
+        code += 1;
+    }
+    all
+};
+
+/// How far a group's tracks may be rearranged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rigidity {
+    #[default]
+    Free,
+    /// Only its halves may trade places.
+    Pairs,
+}
+
+#[derive(Default)]
+pub(super) struct Group {
+    pub(super) tracks: [Life; 4],
+    pub(super) cells: SmallVec<[Cell; 4]>,
+    rigidity: Rigidity,
+}
+
+impl Group {
+    /// The ways to lay this group over some tracks so that no lives overlap.
+    pub(super) fn fits(&self, tracks: &[Life; 4]) -> impl Iterator<Item = Arrangement> + use<> {
+        let mut blocked = [0u8; 4];
+        for (own, blocked) in self.tracks.iter().zip(&mut blocked).filter(|(own, _)| own.start().is_some()) {
+            *blocked = (0..4).filter(|&other| own.overlaps(&tracks[other])).map(|other| 1 << other).sum();
+        }
+        let count = match self.rigidity {
+            _ if blocked.contains(&15) => 0,
+            Rigidity::Free => ARRANGEMENTS.len(),
+            Rigidity::Pairs => 2,
+        };
+        let is_free = move |to: &Arrangement| (0..4).all(|track| blocked[track] >> to[track] & 1 == 0);
+        ARRANGEMENTS[..count].iter().copied().filter(is_free)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Seat {
+    pub(super) group: GroupId,
+    pub(super) track: u8,
+}
+
+pub(super) struct Groups {
+    pub(super) groups: Arena<GroupId, Group>,
+    /// None for a cell that was pruned.
+    pub(super) seats: Arena<Cell, Option<Seat>>,
+}
+
+impl Groups {
+    pub(super) fn add_group(&mut self, rigidity: Rigidity) -> GroupId {
+        self.groups.push(Group { rigidity, ..Group::default() })
+    }
+
+    pub(super) fn seat(&self, cell: Cell) -> Seat {
+        self.seats[cell].expect("a cell that is read has a seat")
+    }
+
+    pub(super) fn keeps_pairs(&self, group: GroupId) -> bool {
+        self.groups[group].rigidity >= Rigidity::Pairs
+    }
+
+    pub(super) fn is_free(&self, seat: Seat, life: &Life) -> bool {
+        !self.groups[seat.group].tracks[usize::from(seat.track)].overlaps(life)
+    }
+
+    pub(super) fn sit(&mut self, cell: Cell, seat: Seat, life: Life) {
+        let group = &mut self.groups[seat.group];
+        group.tracks[usize::from(seat.track)].join(life);
+        group.cells.push(cell);
+        self.seats[cell] = Some(seat);
+    }
+
+    /// Makes two groups one, if they fit, and gives the one that is left. `wishes` are pairs of a track
+    /// of each: at least one pair has to become one track, and as many as possible do.
+    pub(super) fn merge(&mut self, a: GroupId, b: GroupId, wishes: &[[u8; 2]]) -> Option<GroupId> {
+        let weight = |group: GroupId| (self.groups[group].rigidity, self.groups[group].cells.len());
+        let swapped = weight(a) > weight(b);
+        let (moved, kept) = if swapped { (b, a) } else { (a, b) };
+        let granted = |to: &Arrangement| {
+            let is_granted =
+                |wish: &&[u8; 2]| to[usize::from(wish[usize::from(swapped)])] == wish[usize::from(!swapped)];
+            wishes.iter().filter(is_granted).count()
+        };
+        let fits = self.groups[moved].fits(&self.groups[kept].tracks);
+        let to = match wishes {
+            [] => fits.into_iter().next()?,
+            _ => fits.min_by_key(|to| wishes.len() - granted(to)).filter(|to| granted(to) > 0)?,
+        };
+        let Group { tracks, cells, .. } = std::mem::take(&mut self.groups[moved]);
+        for (life, track) in tracks.into_iter().zip(to) {
+            self.groups[kept].tracks[usize::from(track)].join(life);
+        }
+        for &cell in &cells {
+            self.seats[cell] = Some(Seat { group: kept, track: to[usize::from(self.seat(cell).track)] });
+        }
+        self.groups[kept].cells.extend(cells);
+        Some(kept)
+    }
+}

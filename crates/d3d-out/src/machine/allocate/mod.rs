@@ -1,0 +1,113 @@
+//! Gives each cell a lane of a register.
+//!
+//! 1. The cells of one result, or of one variable, form a group.
+//! 2. The groups on both sides of a copy merge so that the copy vanishes, if their lives allow it.
+//! 3. The groups that one source reads merge. What doesn't fit is copied.
+//! 4. Each group goes into the first register where it fits, in any order of lanes.
+
+mod gather;
+mod groups;
+
+use groups::{Group, Groups, Rigidity, Seat};
+use prismc_base::Arena;
+use smallvec::SmallVec;
+
+use super::liveness::{Life, Time, lives};
+use super::{Cell, Code, Kind, Opcode, Operation, Origin};
+
+/// Groups are packed into the gaps of this many registers. Beyond them the search would be slow, so a
+/// group only tries the register that was used last, and those that are done with.
+const PACKED_REGISTERS: usize = 32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Home {
+    pub(crate) register: u32,
+    pub(crate) lane: u8,
+}
+
+pub(crate) struct Allocation {
+    pub(crate) homes: Arena<Cell, Home>,
+    pub(crate) registers: u32,
+}
+
+/// Afterwards the result of each operation lies in one register, and so does each source but a copy's.
+pub(crate) fn allocate<O: Opcode>(code: &mut Code<O>) -> Allocation {
+    code.operations.retain(|operation| operation.kind != Kind::Removed);
+    let mut groups = first_groups(code);
+    for copy in code.operations.iter().filter(|operation| operation.kind == Kind::Copy) {
+        coalesce(&mut groups, copy);
+    }
+    gather::gather(code, &mut groups);
+    place(groups)
+}
+
+fn first_groups<O: Opcode>(code: &Code<O>) -> Groups {
+    let mut lives = lives(code);
+    let mut groups = Groups {
+        groups: Vec::with_capacity(code.operations.len()).into(),
+        seats: Arena::filled(None, code.origins.len()),
+    };
+    let mut form = |cells: &mut dyn Iterator<Item = Cell>, rigidity| {
+        let group = groups.add_group(rigidity);
+        for (cell, track) in cells.zip(0..) {
+            groups.sit(cell, Seat { group, track }, std::mem::take(&mut lives[cell]));
+        }
+    };
+    for operation in &code.operations {
+        if operation.kind != Kind::Copy && operation.result.cells().next().is_some() {
+            let rigidity = if operation.kind == Kind::Pair { Rigidity::Pairs } else { Rigidity::Free };
+            form(&mut operation.result.cells(), rigidity);
+        }
+    }
+    for (first, &origin) in code.origins.iter().filter(|&(cell, &origin)| origin == Origin::Variable(cell.0))
+    {
+        let following = (first.0..).map(Cell);
+        form(&mut following.take_while(|&cell| code.origins.get(cell) == Some(&origin)), Rigidity::Free);
+    }
+    groups
+}
+
+fn coalesce<O>(groups: &mut Groups, copy: &Operation<O>) {
+    let pairs = || copy.result.cells().zip(copy.sources[0].lanes.cells());
+    for (to, from) in pairs() {
+        let (to, from) = (groups.seat(to).group, groups.seat(from).group);
+        if to != from {
+            let seats = pairs().map(|(to, from)| [groups.seat(from), groups.seat(to)]);
+            let wishes =
+                seats.filter(|seats| seats[0].group == from).map(|seats| seats.map(|seat| seat.track));
+            groups.merge(from, to, &wishes.collect::<SmallVec<[_; 4]>>());
+        }
+    }
+}
+
+fn place(Groups { mut groups, seats }: Groups) -> Allocation {
+    let start = |group: &Group| group.tracks.iter().filter_map(Life::start).min();
+    let mut order: Vec<_> = groups.iter().filter_map(|(id, group)| Some((start(group)?, id))).collect();
+    order.sort_unstable();
+
+    let mut homes = Arena::filled(Home::default(), seats.len());
+    let (mut registers, mut ends, mut latest) = (Vec::<[Life; 4]>::new(), Vec::<Time>::new(), 0);
+    for (start, id) in order {
+        let group = std::mem::take(&mut groups[id]);
+        let is_tried =
+            |&number: &usize| number < PACKED_REGISTERS || number == latest || ends[number] < start;
+        let fit = |number: usize| Some((number, group.fits(&registers[number]).next()?));
+        let (number, lanes) = (0..registers.len()).filter(is_tried).find_map(fit).unwrap_or_else(|| {
+            registers.push(Default::default());
+            ends.push(0);
+            (registers.len() - 1, [0, 1, 2, 3])
+        });
+        if number >= PACKED_REGISTERS {
+            latest = number;
+        }
+        for (life, lane) in group.tracks.into_iter().zip(lanes) {
+            ends[number] = ends[number].max(life.end().unwrap_or(0));
+            registers[number][usize::from(lane)].join(life);
+        }
+        for cell in group.cells {
+            let track = seats[cell].expect("it is in a group").track;
+            homes[cell] = Home { register: number as u32, lane: lanes[usize::from(track)] };
+        }
+    }
+    Allocation { homes, registers: registers.len() as u32 }
+}

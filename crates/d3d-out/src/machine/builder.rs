@@ -1,0 +1,227 @@
+//! Builds code lane by lane. A lane that has been computed before isn't computed again, and an
+//! operation whose source spans banks becomes one operation for each.
+
+use prismc_base::{Arena, Position};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{
+    Cell, Code, Flow, Kind, Lane, Modifier, Opcode, Operation, Origin, Place, PlaceId, Positions, Source,
+    Vector, partition,
+};
+
+/// All that makes two lanes equal.
+#[derive(PartialEq, Eq, Hash)]
+struct Key<O> {
+    opcode: O,
+    saturate: bool,
+    precise: bool,
+    sources: SmallVec<[(Lane, Modifier); 4]>,
+}
+
+pub(crate) struct Builder<O: Opcode> {
+    pub(super) code: Code<O>,
+    /// Given to each new operation.
+    pub(crate) position: Position,
+    /// Given to each new operation.
+    pub(crate) precise: bool,
+    places: FxHashMap<Place<O::Register>, PlaceId>,
+    /// Each lane that has been computed, with the region that did it.
+    known: FxHashMap<Key<O>, (Cell, usize)>,
+    /// For each region so far, whether it is still open.
+    regions: Vec<bool>,
+    /// The open regions, outermost first.
+    open: Vec<usize>,
+}
+
+impl<O: Opcode> Builder<O> {
+    /// `size` is about how many operations there will be.
+    pub(crate) fn new(size: usize) -> Self {
+        let origins = Vec::with_capacity(2 * size).into();
+        Builder {
+            code: Code { operations: Vec::with_capacity(size), places: Arena::default(), origins },
+            position: Position::default(),
+            precise: false,
+            places: FxHashMap::default(),
+            known: FxHashMap::with_capacity_and_hasher(size, Default::default()),
+            regions: vec![true],
+            open: vec![0],
+        }
+    }
+
+    pub(crate) fn finish(self) -> Code<O> {
+        self.code
+    }
+
+    pub(crate) fn place(&mut self, register: O::Register, indices: [Option<Cell>; 3]) -> PlaceId {
+        let place = Place { register, indices };
+        *self.places.entry(place).or_insert_with(|| self.code.places.push(place))
+    }
+
+    /// Whether reading a lane reads one of some cells.
+    pub(crate) fn reads_any(&self, lane: Lane, test: impl Fn(Cell) -> bool) -> bool {
+        match lane {
+            Lane::Cell(cell) => test(cell),
+            Lane::Fixed(place, _) => self.code.places[place].indices.into_iter().flatten().any(test),
+            Lane::Unused | Lane::Literal(_) => false,
+        }
+    }
+
+    /// New cells for copies to write: one for each lane in `mask`, out of `count`.
+    pub(crate) fn variable(&mut self, count: u8, mask: u8) -> Vector {
+        let origin = Origin::Variable(self.code.origins.len() as u32);
+        let lane = |lane: u8| match mask >> lane & 1 {
+            0 => Lane::Unused,
+            _ => Lane::Cell(self.code.origins.push(origin)),
+        };
+        (0..count).map(lane).collect()
+    }
+
+    /// Computes each lane that the first source uses. Any other source may be a scalar.
+    pub(crate) fn lanewise(&mut self, opcode: O, sources: &[Source]) -> Vector {
+        self.number(opcode, false, sources)
+    }
+
+    /// Clamps floats to [0, 1].
+    pub(crate) fn saturate(&mut self, source: Source) -> Vector {
+        self.number(O::MOVE, true, &[source])
+    }
+
+    fn number(&mut self, opcode: O, saturate: bool, sources: &[Source]) -> Vector {
+        let mut result = sources[0].lanes;
+        let precise = self.precise;
+        let read = |position: usize| -> SmallVec<[_; 4]> {
+            sources.iter().map(|source| (source.lane(position), source.modifier)).collect()
+        };
+        let used = (0..result.len()).filter(|&position| result[position].is_used());
+        for set in partition(used, |a, b| same_banks(sources, a, b)) {
+            // To simplify only some lanes would scatter the result and save nothing.
+            let simple = |&position: &usize| opcode.simplify(&read(position), precise).filter(|_| !saturate);
+            if let Some(lanes) = set.iter().map(simple).collect::<Option<Vector>>() {
+                set.iter().zip(lanes.iter()).for_each(|(&position, &lane)| result[position] = lane);
+                continue;
+            }
+            let (origin, region) = (self.next_origin(), self.open[self.open.len() - 1]);
+            let mut fresh = Positions::new();
+            for position in set {
+                let mut key = Key { opcode, saturate, precise, sources: read(position) };
+                if opcode.is_commutative() {
+                    key.sources[..2].sort_unstable();
+                }
+                let next = (self.code.origins.next_id(), region);
+                let known = self.known.entry(key).or_insert(next);
+                if *known == next || !self.regions[known.1] {
+                    *known = next;
+                    self.code.origins.push(origin);
+                    fresh.push(position);
+                }
+                result[position] = Lane::Cell(known.0);
+            }
+            if !fresh.is_empty() {
+                let operation = self.push(opcode, Kind::Lanewise, result, sources);
+                operation.saturate = saturate;
+                operation.pick(&fresh);
+            }
+        }
+        result
+    }
+
+    /// Adds an operation as it is, with a result of `count` lanes.
+    pub(crate) fn compute(&mut self, opcode: O, kind: Kind, count: usize, sources: &[Source]) -> Vector {
+        let origin = self.next_origin();
+        let result = (0..count).map(|_| Lane::Cell(self.code.origins.push(origin))).collect();
+        self.push(opcode, kind, result, sources);
+        result
+    }
+
+    pub(crate) fn effect(&mut self, opcode: O, sources: &[Source]) {
+        self.push(opcode, Kind::Effect, Vector::default(), sources);
+    }
+
+    /// An effect on lanes of a fixed register.
+    pub(crate) fn write(&mut self, opcode: O, destination: Vector, sources: &[Source]) {
+        self.push(opcode, Kind::Effect, destination, sources);
+    }
+
+    /// Moves to each lane that `destination` uses. The moves needn't happen at once.
+    pub(crate) fn assign(&mut self, kind: Kind, destination: Vector, source: Source) {
+        let is_moved = |&position: &usize| {
+            let (to, from) = (destination[position], source.lanes[position]);
+            // A copy of nothing still ends the life of what the variable held.
+            to.is_used() && to != from && (from.is_used() || kind == Kind::Copy)
+        };
+        let both = [destination.into(), source];
+        for set in partition((0..destination.len()).filter(is_moved), |a, b| same_banks(&both, a, b)) {
+            self.push(O::MOVE, kind, destination, &[source]).pick(&set);
+        }
+    }
+
+    /// A lane as a cell, as an index must be.
+    pub(crate) fn cell(&mut self, lane: Lane) -> Cell {
+        let moved = || self.lanewise(O::MOVE, &[Vector::from(lane).into()])[0];
+        lane.cell().unwrap_or_else(|| { moved }().cell().expect("a move gives a cell"))
+    }
+
+    pub(crate) fn flow(&mut self, flow: Flow, opcode: O, sources: &[Source]) {
+        use Flow::*;
+        self.push(opcode, Kind::Flow(flow), Vector::default(), sources);
+        if matches!(flow, Else | Case | EndIf | EndLoop | EndSwitch) {
+            self.regions[self.open.pop().expect("a construct is open")] = false;
+        }
+        if matches!(flow, Else | Case | If | Loop | Switch) {
+            self.open.push(self.regions.len());
+            self.regions.push(true);
+        }
+    }
+
+    /// The sources of a vector, if `opcode` computes each lane that it uses, with the same modifiers and
+    /// without saturation. What is `precise` only matches if `exact` says that the caller keeps its value.
+    pub(crate) fn sources_of<const N: usize>(
+        &self,
+        vector: Vector,
+        opcode: O,
+        exact: bool,
+    ) -> Option<[Source; N]> {
+        let mut found = None;
+        for (position, &lane) in vector.iter().enumerate().filter(|(_, lane)| lane.is_used()) {
+            let (index, from) = self.code.definition(lane)?;
+            let operation = &self.code.operations[index];
+            let is_plain = operation.kind == Kind::Lanewise && !operation.saturate;
+            if operation.opcode != opcode || !is_plain || !exact && (operation.precise || self.precise) {
+                return None;
+            }
+            let blank =
+                |number: usize| Source { modifier: operation.sources[number].modifier, ..vector.into() };
+            let sources: &mut [Source; N] = found.get_or_insert_with(|| std::array::from_fn(blank));
+            for (source, model) in sources.iter_mut().zip(&operation.sources) {
+                if source.modifier != model.modifier {
+                    return None;
+                }
+                source.lanes[position] = model.lane(from);
+            }
+        }
+        found
+    }
+
+    fn next_origin(&self) -> Origin {
+        Origin::Operation(self.code.operations.len() as u32)
+    }
+
+    fn push(&mut self, opcode: O, kind: Kind, result: Vector, sources: &[Source]) -> &mut Operation<O> {
+        let Builder { position, precise, .. } = *self;
+        let sources = SmallVec::from_slice(sources);
+        self.code.operations.push_mut(Operation {
+            opcode,
+            kind,
+            saturate: false,
+            precise,
+            result,
+            sources,
+            position,
+        })
+    }
+}
+
+fn same_banks(sources: &[Source], a: usize, b: usize) -> bool {
+    sources.iter().all(|source| source.lane(a).bank() == source.lane(b).bank())
+}

@@ -1,0 +1,182 @@
+//! When each cell holds a value that is still needed.
+//!
+//! From each read, a walk goes backwards through the blocks until it meets a write. So a cell that only
+//! the `else` reads is dead in the `if`, and the variable that joins both arms can share its lane.
+
+use prismc_base::{Arena, Id};
+use smallvec::SmallVec;
+
+use super::{Cell, Code, Flow, Kind, Opcode};
+
+/// A moment of the program. Each operation has three.
+pub(super) type Time = u32;
+
+/// When the copies that gather an operation's sources write.
+pub(super) fn gather_time(index: usize) -> Time {
+    3 * index as Time
+}
+
+pub(super) fn read_time(index: usize) -> Time {
+    gather_time(index) + 1
+}
+
+fn write_time(index: usize) -> Time {
+    gather_time(index) + 2
+}
+
+/// Runs of time, each from its first moment to its last, in order and apart.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Life(SmallVec<[(Time, Time); 2]>);
+
+impl Life {
+    pub(super) fn between(first: Time, last: Time) -> Life {
+        Life(SmallVec::from_slice(&[(first, last)]))
+    }
+
+    pub(super) fn start(&self) -> Option<Time> {
+        self.0.first().map(|run| run.0)
+    }
+
+    pub(super) fn end(&self) -> Option<Time> {
+        self.0.last().map(|run| run.1)
+    }
+
+    pub(super) fn overlaps(&self, other: &Life) -> bool {
+        let (short, long) = if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
+        short.0.iter().any(|&(first, last)| {
+            long.0.get(long.0.partition_point(|run| run.1 < first)).is_some_and(|run| run.0 <= last)
+        })
+    }
+
+    /// Adds a life that doesn't overlap this one.
+    pub(super) fn join(&mut self, mut other: Life) {
+        if self.0.len() < other.0.len() {
+            std::mem::swap(self, &mut other);
+        }
+        for new in other.0 {
+            self.0.insert(self.0.partition_point(|run| run.0 < new.0), new);
+        }
+    }
+}
+
+/// A block ends with an operation of [`Kind::Flow`].
+struct Block {
+    start: Time,
+    end: Time,
+    predecessors: SmallVec<[u32; 2]>,
+}
+
+/// A construct that hasn't ended.
+struct Open {
+    flow: Flow,
+    /// The block that its first marker ends.
+    head: u32,
+    /// The blocks that go on after its end.
+    exits: SmallVec<[u32; 2]>,
+}
+
+fn blocks<O: Opcode>(code: &Code<O>) -> Vec<Block> {
+    let mut blocks = vec![Block { start: 0, end: Time::MAX, predecessors: SmallVec::new() }];
+    let mut open = Vec::<Open>::new();
+    for (index, operation) in code.operations.iter().enumerate() {
+        let Kind::Flow(flow) = operation.kind else { continue };
+        let current = blocks.len() as u32 - 1;
+        let mut next = SmallVec::new();
+        match flow {
+            Flow::If | Flow::Loop | Flow::Switch => {
+                open.push(Open { flow, head: current, exits: SmallVec::new() });
+                next.extend((flow != Flow::Switch).then_some(current));
+            }
+            Flow::Else => {
+                let construct = open.last_mut().expect("an if is open");
+                construct.exits.push(current);
+                next.push(construct.head);
+            }
+            Flow::Case => next.extend([open[open.len() - 1].head, current]),
+            Flow::EndIf | Flow::EndSwitch | Flow::EndLoop => {
+                let Open { head, exits, .. } = open.pop().expect("a construct is open");
+                next = exits;
+                match flow {
+                    Flow::EndLoop => blocks[head as usize + 1].predecessors.push(current),
+                    Flow::EndIf if next.is_empty() => next.extend([head, current]),
+                    _ => next.push(current),
+                }
+            }
+            Flow::Break => {
+                let target = open.iter_mut().rfind(|construct| construct.flow != Flow::If);
+                target.expect("a loop or a switch is open").exits.push(current);
+            }
+            Flow::Continue => {
+                let target = open.iter().rfind(|construct| construct.flow == Flow::Loop);
+                blocks[target.expect("a loop is open").head as usize + 1].predecessors.push(current);
+            }
+            Flow::Return => {}
+        }
+        // What follows a jump never runs, so it leads nowhere.
+        let is_reached = |&mut block: &mut u32| block == 0 || !blocks[block as usize].predecessors.is_empty();
+        next.retain(is_reached);
+        blocks[current as usize].end = write_time(index);
+        blocks.push(Block { start: gather_time(index + 1), end: Time::MAX, predecessors: next });
+    }
+    blocks
+}
+
+/// A read of what an earlier block wrote.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Read {
+    cell: Cell,
+    time: Time,
+    block: u32,
+}
+
+pub(super) fn lives<O: Opcode>(code: &Code<O>) -> Arena<Cell, Life> {
+    let mut lives = Arena::<Cell, Life>::filled(Life::default(), code.origins.len());
+    let blocks = blocks(code);
+    // A cell that is read only after a write in the same block needs no walk.
+    let (mut distant, mut block) = (Vec::new(), 0);
+    for (index, operation) in code.operations.iter().enumerate() {
+        let (start, time) = (blocks[block as usize].start, read_time(index));
+        code.for_each_read(operation, |cell| match lives[cell].0.last_mut() {
+            Some(run) if run.0 >= start => run.1 = time,
+            _ => distant.push(Read { cell, time, block }),
+        });
+        operation.result.cells().for_each(|cell| lives[cell].0.push((write_time(index), write_time(index))));
+        block += u32::from(matches!(operation.kind, Kind::Flow(_)));
+    }
+
+    distant.sort_unstable();
+    let (mut visited, mut pending, mut runs) = (vec![usize::MAX; blocks.len()], Vec::new(), Vec::new());
+    for reads in distant.chunk_by(|a, b| a.cell == b.cell) {
+        let cell = reads[0].cell;
+        let written = &mut lives[cell].0;
+        for read in reads {
+            runs.push((blocks[read.block as usize].start, read.time));
+        }
+        for same_block in reads.chunk_by(|a, b| a.block == b.block) {
+            pending.extend_from_slice(&blocks[same_block[0].block as usize].predecessors);
+        }
+        while let Some(number) = pending.pop() {
+            if std::mem::replace(&mut visited[number as usize], cell.index()) == cell.index() {
+                continue;
+            }
+            let Block { start, end, ref predecessors } = blocks[number as usize];
+            let last_write = written[..written.partition_point(|run| run.0 <= end)].last();
+            match last_write.filter(|run| run.0 >= start) {
+                Some(run) => runs.push((run.0, end)),
+                None => {
+                    runs.push((start, end));
+                    pending.extend_from_slice(predecessors);
+                }
+            }
+        }
+        runs.extend(written.drain(..));
+        runs.sort_unstable();
+        for (first, last) in runs.drain(..) {
+            match written.last_mut() {
+                Some(run) if first <= run.1 + 1 => run.1 = run.1.max(last),
+                _ => written.push((first, last)),
+            }
+        }
+    }
+    lives
+}

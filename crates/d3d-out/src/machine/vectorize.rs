@@ -1,0 +1,92 @@
+//! Merges narrow operations that do the same to lanes of the same registers.
+//!
+//! ```text
+//! a = mul v0.x, c0.x          a, b = mul v0.xy, c0.xz
+//! d = add a, 1                d, e = add (a, b), (1, 2)
+//! b = mul v0.y, c0.z
+//! e = add b, 2
+//! ```
+//!
+//! The later operation moves up to the earlier. Its sources are ready there, since each comes from the
+//! operation that feeds the earlier one. Each merge makes the readers of both results alike in turn.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Bank, Code, Kind, Lane, Modifier, Opcode, Operation, Origin, Reading, Source};
+
+/// What is known to be one register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Register {
+    Cells(Origin),
+    Other(Bank),
+    /// A source that isn't read lanewise, so both operations must have the very same.
+    Scalar(Lane),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Shape<O> {
+    opcode: O,
+    saturate: bool,
+    precise: bool,
+    sources: SmallVec<[(Register, Modifier); 3]>,
+}
+
+pub(super) fn vectorize<O: Opcode>(code: &mut Code<O>) {
+    // The latest operation of each shape that has room.
+    let mut open = FxHashMap::<Shape<O>, usize>::default();
+    let mut block = 0;
+    for index in 0..code.operations.len() {
+        let operation = &code.operations[index];
+        if matches!(operation.kind, Kind::Flow(_)) {
+            block = index;
+        }
+        let Some(shape) = shape_of(code, operation) else { continue };
+        let earlier = open.entry(shape).or_insert(index);
+        let width = code.operations[*earlier].result.len() + operation.result.len();
+        if (block..index).contains(earlier) && width <= 4 {
+            merge(code, *earlier, index);
+        } else {
+            *earlier = index;
+        }
+    }
+}
+
+fn shape_of<O: Opcode>(code: &Code<O>, operation: &Operation<O>) -> Option<Shape<O>> {
+    let Operation { opcode, saturate, precise, kind, result, .. } = *operation;
+    if kind != Kind::Lanewise || result.len() == 4 || result[0].cell().is_none() {
+        return None;
+    }
+    let register = |source: &Source| {
+        if source.reading != Reading::Lanewise {
+            return Some((Register::Scalar(source.lanes[0]), source.modifier));
+        }
+        let Some(first) = source.lanes[0].cell() else {
+            return Some((Register::Other(source.lanes[0].bank()), source.modifier));
+        };
+        let origin = code.origins[first];
+        source
+            .lanes
+            .cells()
+            .all(|cell| code.origins[cell] == origin)
+            .then_some((Register::Cells(origin), source.modifier))
+    };
+    Some(Shape {
+        opcode,
+        saturate,
+        precise,
+        sources: operation.sources.iter().map(register).collect::<Option<_>>()?,
+    })
+}
+
+fn merge<O: Opcode>(code: &mut Code<O>, earlier: usize, later: usize) {
+    let [into, from] = code.operations.get_disjoint_mut([earlier, later]).expect("they differ");
+    from.kind = Kind::Removed;
+    from.result.iter().for_each(|&lane| into.result.push(lane));
+    from.result.cells().for_each(|cell| code.origins[cell] = Origin::Operation(earlier as u32));
+    for (source, more) in
+        into.sources.iter_mut().zip(&from.sources).filter(|pair| pair.1.reading == Reading::Lanewise)
+    {
+        more.lanes.iter().for_each(|&lane| source.lanes.push(lane));
+    }
+}

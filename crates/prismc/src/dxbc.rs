@@ -1,0 +1,36 @@
+//! From the caller's options to the writer of DXBC.
+
+use prismc_base::{Diagnostic, Model, Result, Span, Variant};
+use prismc_d3d_out::dxbc;
+use prismc_ir::{Module, Target};
+
+use crate::{MatrixOrder, Options, Strictness};
+
+pub(crate) fn target(module: &Module) -> Result<Target> {
+    let profile = module.profile;
+    if !(Model(4, 0)..=Model(5, 1)).contains(&profile.model) || profile.variant != Variant::Plain {
+        let error = Diagnostic::unsupported(Span::NONE, format!("{profile} can't be written as DXBC"));
+        return Err(error.with_help("choose a profile of model 4.0 to 5.1"));
+    }
+    Ok(dxbc::target(profile.model))
+}
+
+pub(crate) fn write(module: &Module, options: &Options) -> Result<Vec<u8>> {
+    let &Options { all_resources_bound, ieee_strict, .. } = options;
+    let options = dxbc::Options { compile_flags: compile_flags(options), all_resources_bound, ieee_strict };
+    Ok(dxbc::write(module, options)?.write())
+}
+
+/// The options as the `D3DCOMPILE_*` bits that reflection reports.
+fn compile_flags(options: &Options) -> u32 {
+    let bits = [
+        (3, options.matrix_order == MatrixOrder::RowMajor),
+        (11, options.strictness == Strictness::Strict),
+        (12, options.strictness == Strictness::Compatible),
+        (13, options.ieee_strict),
+        (18, options.warnings_as_errors),
+        (20, options.unbounded_descriptor_tables),
+        (21, options.all_resources_bound),
+    ];
+    bits.into_iter().map(|(bit, is_set)| u32::from(is_set) << bit).sum()
+}
