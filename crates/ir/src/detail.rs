@@ -32,6 +32,9 @@ flags! {
         const NON_UNIFORM = 8;
         /// A `Status` follows this read.
         const SPARSE = 16;
+        /// This `Not` of a float comparison may become the opposite comparison, as in FXC, although a
+        /// NaN fails both.
+        const ORDERED = 32;
     }
 }
 

@@ -71,7 +71,8 @@ fn float(op: Op, scalar: Scalar, operands: &[Constant], lane: usize) -> Option<u
         Op::FSub => x - y,
         Op::FMul => x * y,
         Op::FDiv => x / y,
-        Op::FRem => libm::fmod(x, y),
+        // Direct3D has no exact remainder, so for a float the expansion gives what a shader would.
+        Op::FRem if scalar != Scalar::F32 => libm::fmod(x, y),
         Op::FMin if x.is_nan() || y < x => y,
         Op::FMax if x.is_nan() || y > x => y,
         Op::FMin | Op::FMax => x,

@@ -45,6 +45,9 @@ pub fn run(
     diagnostics: &mut Diagnostics,
 ) -> Result<()> {
     options.passed("front end", module)?;
+    if options.fxc_limits {
+        check::recursion(module)?;
+    }
     let mode = Mode { target, fxc_limits: options.fxc_limits, reshape: true };
 
     let mut liveness = Vec::new();

@@ -2,12 +2,14 @@
 //!
 //! It runs last, because a resource that nothing uses takes no register. Each goes to the lowest
 //! free run of its class and space, in the order of declaration. The textures that `tex2D` and its
-//! kin made go first.
+//! kin made go first. Before model 5.1 those, and samplers, take only as many registers as reach their
+//! last used element, and the longest run of samplers goes first.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use prismc_base::{Diagnostic, Model, Result, Stage};
-use prismc_ir::{Builtin, Module, RegisterClass, Resource, ResourceKind, Storage, Variable, VariableId};
+use prismc_base::{Arena, Diagnostic, Model, Result, Stage};
+use prismc_ir::{Builtin, Module, Op, RegisterClass, Resource, ResourceKind, Storage, Variable, VariableId};
 
 use crate::Options;
 
@@ -45,69 +47,121 @@ fn length(resource: &Resource) -> u64 {
     }
 }
 
-pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
-    let used = module.used_variables();
-    let mut taken = BTreeMap::<(RegisterClass, u32), Taken>::new();
-    // Before model 5.1, a pixel shader's targets and its UAVs share their registers.
-    if let Some(last) = last_target(module).filter(|_| module.profile.model < Model(5, 1)) {
-        taken.entry((RegisterClass::UnorderedAccess, 0)).or_default().take(0, u64::from(last) + 1);
-    }
+/// One variable of the source, or its resources of one class, which needs a run of registers.
+struct Request {
+    /// Each resource, and where in the run it lies.
+    members: Vec<(VariableId, u64)>,
+    /// The registers that all members span, and those up to the last that is used.
+    length: u64,
+    reach: u64,
+}
 
-    let (mut placed, mut waiting) = (Vec::new(), Vec::new());
-    for (id, resource) in
-        module.variables.iter().filter_map(|(id, variable)| Some((id, variable.resource()?)))
-    {
+type File = (RegisterClass, u32);
+
+pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
+    let (reaches, model) = (reaches(module), module.profile.model);
+    let mut taken = BTreeMap::<File, Taken>::new();
+    // Before model 5.1, a pixel shader's targets and its UAVs share their registers.
+    let targets = last_target(module).filter(|_| model < Model(5, 1)).map_or(0, |last| u64::from(last) + 1);
+    taken.entry((RegisterClass::UnorderedAccess, 0)).or_default().take(0, targets);
+
+    let (mut placed, mut requests) = (Vec::new(), BTreeMap::new());
+    for (id, variable) in module.variables.iter() {
+        let Some(resource) = variable.resource() else { continue };
+        let (file, is_used) = ((resource.class(), resource.register.space), reaches[id] > 0);
+        if options.fxc_limits && is_used && model < Model(6, 0) {
+            check_as_fxc(variable, resource, targets)?;
+        }
         match resource.register.index.map(u64::from) {
             _ if resource.heap || resource.kind == ResourceKind::PushConstants => {}
-            Some(first) if used[id] || options.reserve_unused_registers => {
-                let file = (resource.class(), resource.register.space);
+            Some(first) if is_used || options.reserve_unused_registers => {
                 taken.entry(file).or_default().take(first, first + length(resource));
-                placed.extend((used[id] && resource.slot.is_none()).then_some((
+                let reach = if model < Model(5, 1) { reaches[id] } else { length(resource) };
+                placed.extend((is_used && resource.slot.is_none()).then_some((
                     file,
                     first,
-                    first + length(resource),
+                    first + reach,
                     id,
                 )));
             }
-            None if used[id] => {
-                waiting.push((resource.paired_sampler.is_none(), resource.count == Some(0), id))
+            None if is_used || resource.owner.is_some() && model < Model(6, 0) => {
+                let key = (
+                    resource.paired_sampler.is_none(),
+                    resource.count == Some(0),
+                    resource.owner.unwrap_or(id),
+                    file,
+                );
+                let request =
+                    requests.entry(key).or_insert(Request { members: Vec::new(), length: 0, reach: 0 });
+                request.members.push((id, request.length));
+                request.reach = if is_used { request.length + reaches[id] } else { request.reach };
+                request.length += length(resource);
             }
             _ => {}
         }
     }
-    if module.profile.model < Model(6, 0) {
+    if model < Model(6, 0) {
         placed.sort_unstable();
         if let Some(pair) = placed.windows(2).find(|pair| pair[0].0 == pair[1].0 && pair[1].1 < pair[0].2) {
             return Err(overlap(&module.variables[pair[0].3], &module.variables[pair[1].3]));
         }
     }
 
-    waiting.sort_unstable();
-    for (_, _, id) in waiting {
-        place(module, id, &mut taken)?;
+    let mut requests: Vec<_> = requests.into_iter().filter(|(_, request)| request.reach > 0).collect();
+    let is_trimmed = |file: File| file.0 == RegisterClass::Sampler && model < Model(5, 1);
+    requests.sort_by_key(|((.., file), request)| Reverse(if is_trimmed(*file) { request.reach } else { 0 }));
+    for ((is_declared, .., file), request) in requests {
+        let length = if is_trimmed(file) || !is_declared { request.reach } else { request.length };
+        let taken = taken.entry(file).or_default();
+        let first = taken.first_gap(length);
+        taken.take(first, first + length);
+        for (id, offset) in request.members.into_iter().filter(|member| reaches[member.0] > 0) {
+            place(&mut module.variables[id], first + offset)?;
+        }
     }
     Ok(())
 }
 
-fn place(
-    module: &mut Module,
-    id: VariableId,
-    taken: &mut BTreeMap<(RegisterClass, u32), Taken>,
-) -> Result<()> {
-    let Variable { name, storage: Storage::Resource(resource), position, .. } = &mut module.variables[id]
-    else {
+/// For each resource, how many of its elements there are up to the last that the code may use.
+fn reaches(module: &Module) -> Arena<VariableId, u64> {
+    let mut reaches = Arena::filled(0, module.variables.len());
+    for function in module.functions.values() {
+        for instruction in &function.instructions {
+            let operands = function.operands(instruction);
+            for id in operands.iter().filter_map(|operand| operand.variable()) {
+                let Some(resource) = module.variables[id].resource() else { continue };
+                let index =
+                    (instruction.op == Op::Element).then(|| module.constants.splat(operands[1])).flatten();
+                reaches[id] =
+                    index.map_or(u64::MAX, |index| index + 1).min(length(resource)).max(reaches[id]);
+            }
+        }
+    }
+    reaches
+}
+
+fn place(variable: &mut Variable, register: u64) -> Result<()> {
+    let Variable { name, storage: Storage::Resource(resource), position, .. } = variable else {
         unreachable!("only resources wait for registers")
     };
-    let taken = taken.entry((resource.class(), resource.register.space)).or_default();
-    let first = taken.first_gap(length(resource));
-    taken.take(first, first + length(resource));
-    resource.register.index = u32::try_from(first).ok();
+    resource.register.index = u32::try_from(register).ok();
     if resource.register.index.is_none() && resource.slot.is_none() {
         let error = Diagnostic::error(*position, format!("no register is left for `{name}`")).with_code(4509);
         return Err(error
             .with_help("an unbounded array takes all registers that follow it, so give it its own space"));
     }
     Ok(())
+}
+
+fn check_as_fxc(variable: &Variable, resource: &Resource, targets: u64) -> Result<()> {
+    let complaint = match resource.register.index {
+        None if resource.lacks_register => "needs a `register` here",
+        Some(index) if resource.writable && u64::from(index) < targets => {
+            "has a register that a render target takes"
+        }
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::error(variable.position, format!("`{}` {complaint}", variable.name)).with_code(4509))
 }
 
 fn last_target(module: &Module) -> Option<u32> {

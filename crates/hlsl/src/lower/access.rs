@@ -308,7 +308,7 @@ impl Lowering<'_> {
 
     fn store(&mut self, address: &Address, value: Value, scalar: Scalar, lanes: u8) {
         let held = if address.in_buffer { stored(scalar) } else { scalar };
-        let value = convert_scalars(&mut self.builder, value, scalar, held);
+        let value = self.convert_for_storing(value, scalar, held);
         self.builder.store_lanes(address.root, &address.path, value, lanes);
     }
 

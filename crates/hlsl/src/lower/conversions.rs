@@ -1,6 +1,6 @@
 //! Values from constants, and from values of other types.
 
-use prismc_base::{Diagnostic, Result};
+use prismc_base::{Diagnostic, Model, Result};
 use prismc_ir::{self as ir, Builder, Op, Value, Values};
 use smallvec::SmallVec;
 
@@ -57,6 +57,19 @@ impl Lowering<'_> {
 
     pub(super) fn scalar(&self, ty: TypeId) -> Scalar {
         self.numeric(ty).scalar
+    }
+
+    /// Converts what is about to be stored where the application sees it. FXC's `true` is all ones.
+    pub(super) fn convert_for_storing(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
+        if (from, to) != (Scalar::Bool, Scalar::Uint)
+            || !self.follows_fxc()
+            || self.dialect.profile.model < Model(4, 0)
+        {
+            return convert_scalars(&mut self.builder, value, from, to);
+        }
+        let [truth, untruth] =
+            [u64::MAX, 0].map(|bits| self.builder.bits(value_type(to, value.ty().lanes), bits));
+        self.builder.select(value, truth, untruth)
     }
 
     /// The leaves of a type that a value is about to have, which counts against the limit.

@@ -144,7 +144,7 @@ impl Lowering<'_> {
     fn index(&mut self, base: ExpressionId, index: ExpressionId, ty: TypeId) -> Result<Place> {
         let object = self.program[base].ty;
         let Some(kind) = self.program.types.object(object).map(|object| object.kind) else {
-            let (base, index) = (self.place(base)?, self.leaf(index)?);
+            let (base, index) = self.base_and_index(base, index, Self::place)?;
             return self.element(&base, index);
         };
         let (handle, index) = (self.leaf(base)?, self.leaf(index)?);
@@ -156,8 +156,24 @@ impl Lowering<'_> {
         })
     }
 
+    /// FXC evaluates the index first, and DXC the base.
+    fn base_and_index<T>(
+        &mut self,
+        base: ExpressionId,
+        index: ExpressionId,
+        lower: fn(&mut Self, ExpressionId) -> Result<T>,
+    ) -> Result<(T, Value)> {
+        if !self.dialect.is_fxc() {
+            return Ok((lower(self, base)?, self.leaf(index)?));
+        }
+        let previous = std::mem::take(&mut self.previous);
+        let index = self.leaf(index)?;
+        self.previous = previous;
+        Ok((lower(self, base)?, index))
+    }
+
     fn lane(&mut self, base: ExpressionId, index: ExpressionId, ty: TypeId) -> Result<Values> {
-        let (vector, index) = (self.leaf(base)?, self.leaf(index)?);
+        let (vector, index) = self.base_and_index(base, index, Self::leaf)?;
         if self.builder.known(index).is_some_and(|lane| lane >= vector.ty().lanes.into()) {
             return self.past_the_end(ty);
         }

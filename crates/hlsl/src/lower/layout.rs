@@ -205,14 +205,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// Passes a member without numbers. It takes no room, but as a struct it still starts a register.
+    /// Passes a member without numbers. It takes no room, but a struct or an array still starts a register.
     pub(super) fn skip(&self, end: u32, ty: TypeId, rules: Rules) -> u32 {
-        let is_struct = matches!(self.program.types.get(self.program.types.innermost(ty)), Type::Struct(_));
-        if is_struct && rules == Rules::Constant && self.dialect.is_fxc() {
-            round_up(end, REGISTER)
-        } else {
-            end
-        }
+        let is_aggregate = matches!(self.program.types.get(ty), Type::Struct(_) | Type::Array { .. });
+        if is_aggregate && rules == Rules::Constant { round_up(end, REGISTER) } else { end }
     }
 
     /// The bytes between the elements of a structured buffer.

@@ -29,7 +29,7 @@ mod survey;
 mod uniforms;
 mod variables;
 
-use prismc_base::{Budget, Diagnostic, Diagnostics, Error, Interner, Limit, Result, Span, Symbol};
+use prismc_base::{Budget, Diagnostic, Diagnostics, Error, Interner, Limit, Model, Result, Span, Symbol};
 use prismc_ir::{Builder, Flags, Module};
 
 use crate::Dialect;
@@ -120,6 +120,11 @@ struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     fn text(&self, symbol: Symbol) -> &'a str {
         self.interner.text(symbol)
+    }
+
+    /// Whether FXC compiles this profile, so that its results count whatever the language version.
+    fn follows_fxc(&self) -> bool {
+        self.dialect.profile.model < Model(6, 0)
     }
 
     /// The flags that every instruction has.

@@ -1,6 +1,6 @@
 //! Unary and binary operators, leaf by leaf.
 
-use prismc_ir::{Op, Value, Values};
+use prismc_ir::{Flags, Op, Value, Values};
 
 use super::Lowering;
 use super::conversions::convert_scalars;
@@ -35,7 +35,10 @@ impl Lowering<'_> {
             UnaryOperator::Negate => Op::INeg,
             UnaryOperator::Not | UnaryOperator::Complement => Op::Not,
         };
-        operand.iter().map(|&leaf| self.builder.unary(op, leaf)).collect()
+        let is_loose = operator == UnaryOperator::Not && self.follows_fxc();
+        let flags = if is_loose { Flags::ORDERED } else { Flags::empty() };
+        self.builder
+            .with_flags(flags, |builder| operand.iter().map(|&leaf| builder.unary(op, leaf)).collect())
     }
 
     /// `ty` is that of both operands.

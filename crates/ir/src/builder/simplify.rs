@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use crate::fold::fold;
-use crate::{Constant, Data, Detail, Effect, Flags, Op, Scalar, Storage, Type, Value, Values};
+use crate::{Constant, Data, Detail, Effect, Flags, Instruction, Op, Scalar, Storage, Type, Value, Values};
 
 /// FXC multiplies out whole powers up to about here, which gives negative bases a meaning.
 const LARGEST_MULTIPLIED_POWER: f64 = 32.0;
@@ -102,6 +102,7 @@ impl Builder<'_> {
         }
         let inner = *self.function.definition(operand)?;
         let inputs = Values::from_slice(self.function.operands(&inner));
+        let ignores_nan = self.inexact && self.flags.contains(Flags::ORDERED);
         let opposite = match (op, inner.op) {
             (Op::Not, Op::Not) | (Op::FNeg, Op::FNeg) | (Op::INeg, Op::INeg) => return Some(inputs[0]),
             (Op::FAbs, Op::FAbs) | (Op::Saturate, Op::Saturate) | (Op::Precise, Op::Precise) => {
@@ -114,6 +115,8 @@ impl Builder<'_> {
             (Op::Not, Op::INe) => Op::IEq,
             (Op::Not, Op::FEq) => Op::FNe,
             (Op::Not, Op::FNe) => Op::FEq,
+            (Op::Not, Op::FLt) if ignores_nan => Op::FGe,
+            (Op::Not, Op::FGe) if ignores_nan => Op::FLt,
             (Op::Not, Op::SLt) => Op::SGe,
             (Op::Not, Op::SGe) => Op::SLt,
             (Op::Not, Op::ULt) => Op::UGe,
@@ -218,7 +221,10 @@ impl Builder<'_> {
         if then == otherwise {
             return Some(then);
         }
-        if let Some(&[opposite]) = self.function.operands_if(condition, Op::Not) {
+        let may_invert = |not: &Instruction| not.flags.contains(Flags::ORDERED) && self.target.is_none();
+        if let Some(&[opposite]) = self.function.operands_if(condition, Op::Not)
+            && !self.function.definition(condition).is_some_and(may_invert)
+        {
             return Some(self.select(opposite, otherwise, then));
         }
         match then.ty().scalar {

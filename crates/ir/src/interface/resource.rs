@@ -114,6 +114,8 @@ record! {
         pub comparison: bool,
         pub role: BufferRole,
         pub register: Register,
+        /// Whether FXC would insist on a `register`, because the source placed a neighbour.
+        pub lacks_register: bool,
         /// A slot that the source gave, which overrides the one that follows from the register.
         pub slot: Option<Slot>,
         pub counter_binding: Option<u32>,
@@ -121,6 +123,8 @@ record! {
         pub heap: bool,
         /// The sampler that a texture was made for by `tex2D` or its kin.
         pub paired_sampler: Option<VariableId>,
+        /// For the resources of a struct, the first of them. Each class of them takes one run of registers.
+        pub owner: Option<VariableId>,
         /// The members of a constant or texture buffer, one for each member of its data.
         pub uniforms: Vec<Uniform>,
         /// The `T` of `StructuredBuffer<T>` or `ConstantBuffer<T>`.

@@ -1,18 +1,54 @@
 //! What FXC refuses although it has a clear meaning.
 
-use prismc_base::{Diagnostic, Model, Result};
-use prismc_ir::{Data, Function, Hint, Instruction, Module, Op, Value};
+use prismc_base::{Arena, Diagnostic, Model, Result};
+use prismc_ir::{Data, Detail, Flags, Function, FunctionId, Hint, Instruction, Module, Op, Storage, Value};
 
 use crate::Liveness;
 
 pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -> Result<()> {
     for (index, instruction) in function.instructions.iter().enumerate() {
         let lanes = liveness.lanes(index);
-        if lanes != 0 {
+        let operands = function.operands(instruction);
+        if lanes != 0 || instruction.op == Op::Insert {
             check_instruction(module, function, instruction, lanes)?;
+        } else if instruction.op == Op::Sample && module.profile.model < Model(6, 0) {
+            super::handles_are_set(Op::Load, &operands[1..], instruction.position)?;
         }
     }
     Ok(())
+}
+
+/// Microsoft's compilers refuse a recursion even where constants would end it.
+pub(crate) fn recursion(module: &Module) -> Result<()> {
+    let calls = |id: FunctionId| {
+        let instructions = module.functions[id].instructions.iter();
+        instructions.filter_map(|call| {
+            if let Detail::Function(callee) = call.detail { Some((callee, call)) } else { None }
+        })
+    };
+    let mut callers = Arena::filled(0, module.functions.len());
+    module.functions.ids().flat_map(calls).for_each(|(callee, _)| callers[callee] += 1);
+    let mut free: Vec<_> = module.functions.ids().filter(|&id| callers[id] == 0).collect();
+    while let Some(id) = free.pop() {
+        for (callee, _) in calls(id) {
+            callers[callee] -= 1;
+            free.extend((callers[callee] == 0).then_some(callee));
+        }
+    }
+    let mut left = module.functions.ids().filter(|&id| callers[id] > 0).flat_map(calls);
+    left.next().map_or(Ok(()), |(_, call)| {
+        Err(Diagnostic::error(call.position, "this call is part of a recursion").with_code(3500))
+    })
+}
+
+/// Before model 5, each thread may store only to its own element of a shared array.
+fn is_foreign_store(module: &Module, function: &Function, store: &Instruction) -> bool {
+    let access = function.access(store).expect("it is a store");
+    let Some(variable) = access.root.variable().map(|id| &module.variables[id]) else { return false };
+    let threads: u32 = module.settings.group_size.iter().product();
+    let is_own = matches!(module.data[variable.data], Data::Array { length, .. } if length == threads)
+        && (threads == 1 || !access.path[0].is_constant());
+    variable.storage == Storage::Shared && !is_own
 }
 
 fn check_instruction(
@@ -51,7 +87,16 @@ fn check_instruction(
         {
             refuse(4000, "this uses a variable before anything is assigned to it")
         }
-        Op::Insert => refuse(3500, "FXC can't store to a component that is picked at run time"),
+        Op::SDiv | Op::SRem if model < Model(6, 0) && instruction.flags.contains(Flags::RELAXED) => {
+            refuse(3664, "FXC can't divide signed integers of minimum precision")
+        }
+        Op::Store if model < Model(5, 0) && is_foreign_store(module, function, instruction) => refuse(
+            3695,
+            "before model 5, shared memory has one element for each thread, which alone stores to it",
+        ),
+        Op::Insert if model < Model(6, 0) => {
+            refuse(3500, "FXC can't store to a component that is picked at run time")
+        }
         Op::Element if model < Model(5, 1) && is_variable(operands[1]) => {
             refuse(3512, "before model 5.1, the index into an array of resources must be a constant")
         }

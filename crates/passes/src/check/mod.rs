@@ -8,6 +8,7 @@ use prismc_base::{Diagnostic, Diagnostics, Error, Limit, Model, Position, Profil
 use prismc_ir::{Effect, Function, Instruction, Module, Op, Target, Type, Value};
 
 use crate::Liveness;
+pub(crate) use fxc::recursion;
 pub(crate) use outputs::defined_lanes;
 
 /// Checks the live instructions of the specialized entry points.
@@ -21,6 +22,7 @@ pub(crate) fn source_rules(
     for (function, liveness) in module.functions.values().zip(liveness) {
         for (index, instruction) in function.instructions.iter().enumerate() {
             if liveness.lanes(index) != 0 {
+                handles_are_set(instruction.op, function.operands(instruction), instruction.position)?;
                 handle_traces(instruction)?;
                 stage_has(module.profile, instruction)?;
                 offset_is_constant(module, function, instruction)?;

@@ -25,7 +25,8 @@ mod unroll;
 
 use prismc_base::{Arena, Budget, Diagnostic, Id, Model, Result};
 use prismc_ir::{
-    Builder, Detail, Function, FunctionId, Instruction, Label, Module, Op, Outline, Target, Value, Values,
+    Builder, Detail, Function, FunctionId, Instruction, Label, Module, Op, Outline, Target, Type, Value,
+    Values,
 };
 
 use crate::limits;
@@ -176,7 +177,10 @@ impl<'a> Walker<'a, '_> {
                 self.memory.store(&mut self.builder, operands[1], &operands[2..], operands[0], mask)?;
             }
             op => {
-                crate::check::handles_are_set(op, &operands, instruction.position)?;
+                // What gives a handle can't wait for the check of live instructions.
+                if instruction.ty == Type::HANDLE {
+                    crate::check::handles_are_set(op, &operands, instruction.position)?;
+                }
                 let value = self.builder.copy(instruction, &operands);
                 self.define(index, value);
             }

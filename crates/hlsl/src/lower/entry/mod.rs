@@ -16,16 +16,17 @@ mod signature;
 mod varyings;
 
 use prismc_base::{Result, Span};
-use prismc_ir::{self as ir, Builtin, Op, Value};
+use prismc_ir::{self as ir, Builtin, Op, Value, Values};
 
 use super::Lowering;
 use super::functions::Ending;
 use super::places::Place;
-use crate::tree::{Entry, ExpressionId, Scalar};
+use crate::tree::{Contents, Entry, ExpressionId, Scalar, Topology, Type};
 use parameters::{Plan, Role};
 use semantics::{Boundary, Standing};
 use signature::Site;
 
+const MOST_STREAMS: u32 = 4;
 /// The element of `HelperInvocation`, which is an instruction and no variable.
 const NO_ELEMENT: usize = usize::MAX;
 
@@ -35,11 +36,13 @@ pub(super) struct Interface {
     /// For each vector of each parameter, its element. A `Kind::Varying` counts in this list.
     varyings: Vec<(usize, Reading)>,
     /// The vertex of each of a geometry shader's streams.
-    streams: Vec<Place>,
+    streams: Vec<(Topology, Place)>,
     /// Each of `[clipplanes]`, and the varying that gets the distance from it.
     clip_planes: Vec<(ExpressionId, u32)>,
     /// The position that was stored last.
     position: Option<Value>,
+    /// For each `ArrayRole`, whether the function being declared has such a patch.
+    patches: [bool; 3],
     /// Whether the outputs being declared are a patch constant function's `OutputPatch`.
     reads_control_points: bool,
 }
@@ -52,8 +55,8 @@ struct Element {
     scalar: Scalar,
     lanes: u8,
     standing: Standing,
-    /// Whether it is a later row of an array or a matrix.
-    continues: bool,
+    /// Whether it takes a new register.
+    starts_row: bool,
     span: Span,
 }
 
@@ -111,7 +114,14 @@ impl Lowering<'_> {
                 Role::Uniform => (Some(self.uniform(parameter)?), None),
                 Role::Copied { input, output } => (input, output),
             };
+            let has_resources =
+                self.program.types.contents(self.program[parameter].ty).contains(Contents::RESOURCES);
             let place = match input {
+                Some(input) if has_resources && !self.is_uniform_parameter(parameter) => {
+                    let (resources, mut leaves) = (self.uniform(parameter)?, Values::new());
+                    self.read_mixed(&input, &resources, &mut leaves)?;
+                    self.bind(parameter, leaves)?
+                }
                 Some(input) if !self.survey.written[parameter] => {
                     self.variables.locals.insert(parameter, input.clone());
                     input
@@ -123,6 +133,28 @@ impl Lowering<'_> {
         }
         self.body(plan.function, Ending::Entry(Box::new(outputs)))?;
         self.finish_function(id, self.text(function.name));
+        Ok(())
+    }
+
+    /// Reads a parameter whose numbers are inputs, and whose resources are uniforms.
+    fn read_mixed(&mut self, numbers: &Place, resources: &Place, leaves: &mut Values) -> Result<()> {
+        let types = &self.program.types;
+        match (types.contents(numbers.ty), types.get(numbers.ty)) {
+            (Contents::RESOURCES, _) => leaves.extend(self.read(resources)?),
+            (contents, Type::Struct(id)) if contents != Contents::NUMBERS => {
+                for index in 0..types[id].fields.len() {
+                    let parts = [numbers, resources].map(|place| self.field(place, index));
+                    self.read_mixed(&parts[0], &parts[1], leaves)?;
+                }
+            }
+            (contents, Type::Array { length: Some(length), .. }) if contents != Contents::NUMBERS => {
+                for index in 0..length {
+                    let parts = [self.element_at(numbers, index)?, self.element_at(resources, index)?];
+                    self.read_mixed(&parts[0], &parts[1], leaves)?;
+                }
+            }
+            _ => leaves.extend(self.read(numbers)?),
+        }
         Ok(())
     }
 

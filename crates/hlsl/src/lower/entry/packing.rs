@@ -1,8 +1,10 @@
 //! Gives each varying its register and lanes, as FXC does, or a location of its own, as DXC does.
 //!
-//! In the order of declaration, each goes to the first register that has room and is interpolated
-//! the same way. An array or a matrix starts new registers, whose other lanes stay open.
+//! In the order of declaration, each joins a register that has room and is interpolated the same way:
+//! FXC takes the emptiest, and DXC the first. An array, a matrix or, in FXC, a struct starts new
+//! registers, whose other lanes stay open.
 
+use prismc_base::Model;
 use prismc_ir::{Builtin, Interpolation, Module, Packing, Sampling, Storage, Varying};
 
 use super::Element;
@@ -32,24 +34,25 @@ fn varying<'m>(module: &'m mut Module, element: &Element) -> &'m mut Varying {
 }
 
 pub(super) fn pack(module: &mut Module, elements: &[Element]) {
+    let as_fxc = module.profile.model < Model(6, 0);
     let signature = |element: &Element| (element.site.boundary.bits(), element.site.stream);
-    let mut order: Vec<_> = elements.iter().enumerate().collect();
-    order.retain(|(_, element)| matches!(element.standing, Standing::Packed | Standing::Generated));
-    order.sort_by_key(|(_, element)| (signature(element), element.standing == Standing::Generated));
-    for members in order.chunk_by(|left, right| signature(left.1) == signature(right.1)) {
+    let mut order: Vec<_> = elements.iter().collect();
+    order.retain(|element| matches!(element.standing, Standing::Packed | Standing::Generated));
+    order.sort_by_key(|element| (signature(element), element.standing == Standing::Generated));
+    for members in order.chunk_by(|left, right| signature(left) == signature(right)) {
         let mut rows = Vec::new();
-        for &(index, element) in members {
-            let is_array = element.continues || elements.get(index + 1).is_some_and(|next| next.continues);
+        for element in members {
             let varying = varying(module, element);
             varying.register = Some(match element.site.boundary {
                 Boundary::PIXEL_OUT => Packing { row: varying.index, lane: 0 },
-                boundary => place(&mut rows, element, varying, is_array || boundary == Boundary::VERTEX_IN),
+                _ => place(&mut rows, element, varying, as_fxc),
             });
         }
     }
 }
 
-fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, starts_row: bool) -> Packing {
+fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, as_fxc: bool) -> Packing {
+    let starts_row = element.starts_row || element.site.boundary == Boundary::VERTEX_IN;
     let class = Class {
         interpolation: (varying.interpolation, varying.sampling),
         distances: varying
@@ -67,7 +70,9 @@ fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, starts_row: 
         element.lanes * class.bits.div_ceil(32) as u8
     };
     let fits = |row: &Row| !starts_row && row.class == class && row.rank <= rank && row.filled + lanes <= 4;
-    let number = rows.iter().position(fits).unwrap_or(rows.len());
+    let fitting = (0..rows.len()).filter(|&number| fits(&rows[number]));
+    let number =
+        fitting.min_by_key(|&number| if as_fxc { rows[number].filled } else { 0 }).unwrap_or(rows.len());
     if number == rows.len() {
         rows.extend((0..lanes.div_ceil(4)).map(|part| Row { class, filled: 4 * part, rank }));
     }

@@ -1,19 +1,20 @@
 //! What each parameter of an entry point is to its stage.
 
 use prismc_base::{Result, Stage};
-use prismc_ir::{self as ir, Builtin, Primitive, Rate, Varying};
+use prismc_ir::{self as ir, Builtin, Primitive, Rate, Values, Varying};
 
 use super::super::places::{Kind, Place, Vertex};
 use super::super::{Lowering, error};
 use super::semantics::{Boundary, Standing};
 use super::settings::{INPUT_PRIMITIVES, stream_primitive};
 use super::signature::{Declaration, Site};
-use super::{Element, Reading};
+use super::{Element, MOST_STREAMS, Reading};
 use crate::tree::{
-    ArrayRole, Direction, FunctionId, Modifiers, Object, ObjectKind, Scalar, Shape, Type, TypeId, VariableId,
+    ArrayRole, Contents, Direction, FunctionId, Modifiers, Object, ObjectKind, Scalar, Shape, Type, TypeId,
+    VariableId,
 };
 
-const MOST_STREAMS: u8 = 4;
+const MOST_CONTROL_POINTS: u32 = 32;
 
 /// Where a parameter's first value comes from, and where its last goes.
 pub(super) enum Role {
@@ -52,6 +53,7 @@ impl Lowering<'_> {
         (inputs, outputs): (Boundary, Option<Boundary>),
     ) -> Result<Plan> {
         let function = &self.program[id];
+        self.interface.patches = Default::default();
         let parameters = self.program[function.parameters].iter();
         // FXC lists the return value before the parameters that are outputs.
         let declaration = Declaration {
@@ -80,14 +82,21 @@ impl Lowering<'_> {
             span,
         };
         let stage = self.dialect.profile.stage;
-        let primitive = INPUT_PRIMITIVES
-            .iter()
-            .find(|row| modifiers.contains(row.0))
-            .filter(|_| stage == Stage::Geometry);
-        let input = match self.program.types.get(ty) {
-            _ if self.is_uniform_parameter(id) => return Ok(Role::Uniform),
-            Type::Object(object @ Object { kind: ObjectKind::Stream(_), .. }) if stage == Stage::Geometry => {
-                return self.stream(ty, object, &declaration).map(Role::Alias);
+        let primitive = INPUT_PRIMITIVES.iter().find(|row| modifiers.contains(row.0));
+        if primitive.is_some() && stage != Stage::Geometry {
+            return Err(error(3514, span, "only a geometry shader has an input primitive"));
+        }
+        let types = &self.program.types;
+        let input = match types.get(ty) {
+            _ if direction == Direction::In && self.is_uniform_parameter(id) => return Ok(Role::Uniform),
+            _ if stage == Stage::Geometry
+                && types.contents(ty) == Contents::STREAMS
+                && types.components(ty) == 1 =>
+            {
+                if direction != Direction::InOut && self.dialect.fxc_limits {
+                    return Err(error(3514, span, "a stream must be `inout`"));
+                }
+                return self.stream(ty, &declaration).map(Role::Alias);
             }
             _ if stage == Stage::Mesh && modifiers.intersects(Modifiers::MESH) => {
                 return self.mesh_parameter(id, &declaration).map(Role::Alias);
@@ -155,21 +164,31 @@ impl Lowering<'_> {
                 return Err(error(3514, declaration.span, format!("this function can't take an `{role:?}`")));
             }
         };
-        let declared = self.interface.elements.len();
-        self.interface.reads_control_points = boundary == Boundary::HULL_OUT;
-        let place = self.arrayed(ty, declaration, boundary)?;
         let length = if let Type::Array { length: Some(length), .. } = self.program.types.get(ty) {
             length
         } else {
             0
         };
-        let settings = &mut self.builder.module.settings;
-        if std::mem::take(&mut self.interface.reads_control_points) {
-            return match self.interface.elements.get(declared) {
-                Some(element) => Err(error(3577, element.span, "the control points have no such output")),
-                None => Ok(place),
-            };
+        let is_repeated = std::mem::replace(&mut self.interface.patches[role as usize], true);
+        if length > MOST_CONTROL_POINTS || is_repeated && self.dialect.fxc_limits {
+            let message =
+                format!("a function has one `{role:?}`, of at most {MOST_CONTROL_POINTS} control points");
+            return Err(error(3577, declaration.span, message));
         }
+        let declared = self.interface.elements.len();
+        let is_known = self.interface.elements.iter().any(|element| element.site.boundary == boundary);
+        self.interface.reads_control_points = boundary == Boundary::HULL_OUT;
+        let place = self.arrayed(ty, declaration, boundary)?;
+        let is_output = std::mem::take(&mut self.interface.reads_control_points);
+        if let Some(new) =
+            self.interface.elements.get(declared).filter(|_| is_output || is_known && self.dialect.fxc_limits)
+        {
+            return Err(error(3577, new.span, "the entry point's control points don't have this"));
+        }
+        if is_output {
+            return Ok(place);
+        }
+        let settings = &mut self.builder.module.settings;
         if ![0, length].contains(&std::mem::replace(&mut settings.input_vertices, length)) {
             return Err(error(3577, declaration.span, "the patches that come in differ in size"));
         }
@@ -177,28 +196,26 @@ impl Lowering<'_> {
         Ok(place)
     }
 
-    fn stream(&mut self, ty: TypeId, object: Object, declaration: &Declaration) -> Result<Place> {
-        let ObjectKind::Stream(topology) = object.kind else { unreachable!("it is a stream") };
+    /// `ty` is a stream, or holds nothing but one.
+    fn stream(&mut self, ty: TypeId, declaration: &Declaration) -> Result<Place> {
+        let types = &self.program.types;
+        let Some(Object { kind: ObjectKind::Stream(topology), element, .. }) =
+            types.flatten(ty).find_map(|part| types.object(part))
+        else {
+            unreachable!("it holds a stream")
+        };
+        let stream = self.interface.streams.len() as u32;
         let settings = &mut self.builder.module.settings;
-        let (stream, primitive) = (settings.streams, stream_primitive(topology));
-        let earlier = settings.output_primitive.replace(primitive);
-        settings.streams += 1;
-        if stream >= MOST_STREAMS
-            || earlier.is_some_and(|earlier| [earlier, primitive] != [Primitive::Point; 2])
-        {
-            return Err(error(
-                3514,
-                declaration.span,
-                "a geometry shader has one stream, or up to four of points",
-            ));
-        }
-        let place = self.varying_place(
-            object.element,
-            declaration,
-            Site { boundary: Boundary::GEOMETRY_OUT, length: 0, stream },
-        )?;
-        self.interface.streams.push(place);
-        Ok(Place::new(ty, Kind::Value([self.builder.u32(stream.into())][..].into())))
+        settings.output_primitive.get_or_insert(stream_primitive(topology));
+        settings.streams = (stream + 1).min(MOST_STREAMS) as u8;
+        // One too many is refused only where it is used.
+        let site = Site { boundary: Boundary::GEOMETRY_OUT, length: 0, stream: stream as u8 };
+        let place = match stream < MOST_STREAMS {
+            true => self.varying_place(element, declaration, site)?,
+            false => Place::new(element, Kind::Value(Values::new())),
+        };
+        self.interface.streams.push((topology, place));
+        Ok(Place::new(ty, Kind::Value([self.builder.u32(stream)][..].into())))
     }
 
     fn mesh_parameter(&mut self, id: VariableId, declaration: &Declaration) -> Result<Place> {
@@ -249,7 +266,7 @@ impl Lowering<'_> {
         let (first, standing) = (self.interface.varyings.len() as u32, Standing::Unlisted);
         self.interface.varyings.push((self.interface.elements.len(), Reading::Plain));
         self.add_element(
-            Element { variable, site, scalar: Scalar::Uint, lanes, standing, continues: false, span },
+            Element { variable, site, scalar: Scalar::Uint, lanes, standing, starts_row: false, span },
             varying,
         );
         Ok(Place::new(ty, Kind::Varying { first, vertex: Vertex::Each }))

@@ -1,13 +1,13 @@
 //! What a stage has to declare, and how much it may.
 
 use prismc_base::{Model, Result, Stage};
-use prismc_ir::Builtin;
+use prismc_ir::{Builtin, Packing};
 
 use super::super::{Lowering, error};
-use super::Element;
 use super::semantics::{Boundary, Standing};
 use super::settings::factors;
-use crate::tree::Entry;
+use super::{Element, MOST_STREAMS};
+use crate::tree::{Entry, Topology};
 
 const MOST_DISTANCES: u32 = 8;
 const MOST_EMITTED_SCALARS: u32 = 1024;
@@ -61,6 +61,23 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// Checks a stream that the code uses.
+    pub(super) fn check_stream(&self, number: u32) -> Result<()> {
+        let is_points = |number: u32| self.interface.streams[number as usize].0 == Topology::Point;
+        let complaint = match number {
+            0 => return Ok(()),
+            MOST_STREAMS.. => "a geometry shader has at most four streams",
+            _ if self.dialect.fxc_limits && self.dialect.profile.model < Model(5, 0) => {
+                "a second stream needs model 5"
+            }
+            _ if !is_points(0) || !is_points(number) && self.dialect.profile.model >= Model(6, 0) => {
+                "several streams must all be of points"
+            }
+            _ => return Ok(()),
+        };
+        Err(error(3514, self.builder.position, complaint))
+    }
+
     fn check_direct3d_limits(&self, entry: &Entry) -> Result<()> {
         let (elements, model) = (&self.interface.elements, self.dialect.profile.model);
         let mut has_generated = false;
@@ -89,12 +106,15 @@ impl Lowering<'_> {
                 ));
             }
         }
-        let emitted = elements
-            .iter()
-            .filter(|element| element.site.boundary == Boundary::GEOMETRY_OUT && element.site.stream == 0);
-        if emitted.map(|element| u32::from(element.lanes)).sum::<u32>() * entry.max_vertex_count.unwrap_or(0)
-            > MOST_EMITTED_SCALARS
-        {
+        // The streams share their registers.
+        let mut lanes = [0u8; 32];
+        for element in elements.iter().filter(|element| element.site.boundary == Boundary::GEOMETRY_OUT) {
+            if let Some(Packing { row, lane }) = self.varying(element).register {
+                lanes[row as usize] |= ((1 << element.lanes) - 1) << lane;
+            }
+        }
+        let scalars: u32 = lanes.iter().map(|mask| mask.count_ones()).sum();
+        if scalars * entry.max_vertex_count.unwrap_or(0) > MOST_EMITTED_SCALARS {
             let message = format!("a geometry shader emits at most {MOST_EMITTED_SCALARS} scalars");
             return Err(error(8000, self.program[entry.function].span, message));
         }

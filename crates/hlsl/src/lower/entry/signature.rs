@@ -3,11 +3,11 @@
 use prismc_base::{Diagnostic, Limit, Model, Result, Span, Symbol};
 use prismc_ir::{self as ir, Builtin, Data, Interpolation, Packing, Rate, Sampling, Varying};
 
-use super::super::anatomy::{number, stored, value_type, vectors};
+use super::super::anatomy::{Extent, number, stored, value_type, vectors};
 use super::super::{Lowering, error};
 use super::semantics::{self, Boundary, Meaning, Numbers, Standing, System};
 use super::{Element, NO_ELEMENT, Reading};
-use crate::tree::{Modifiers, Numeric, Scalar, Semantic, Type, TypeId, VulkanAttributes};
+use crate::tree::{Contents, Modifiers, Numeric, Scalar, Semantic, Type, TypeId, VulkanAttributes};
 
 const VARYINGS: Limit = Limit::new("inputs and outputs", 1024);
 
@@ -37,8 +37,8 @@ struct Vector {
     lanes: u8,
     /// How many vectors of the declaration stand before it.
     offset: u32,
-    /// Whether it is a later row of an array or a matrix.
-    continues: bool,
+    /// Whether it is a row of an array or a matrix.
+    is_indexed: bool,
 }
 
 impl Lowering<'_> {
@@ -68,10 +68,12 @@ impl Lowering<'_> {
         let types = &self.program.types;
         match (types.numeric(types.innermost(ty)), types.get(ty)) {
             _ if types.components(ty) == 0 => {}
+            _ if types.contents(ty) == Contents::RESOURCES && !Boundary::OUTPUTS.contains(site.boundary) => {}
             (Some(Numeric { scalar, shape }), _) => {
-                for row in 0..self.anatomy.extent(ty).varyings {
-                    let vector =
-                        Vector { scalar, lanes: vectors(shape).1, offset: offset + row, continues: row > 0 };
+                let Extent { varyings: rows, has_array, .. } = self.anatomy.extent(ty);
+                let is_indexed = rows > 1 || has_array;
+                for row in 0..rows {
+                    let vector = Vector { scalar, lanes: vectors(shape).1, offset: offset + row, is_indexed };
                     self.declare_vector(outer, site, vector)?;
                 }
             }
@@ -82,6 +84,7 @@ impl Lowering<'_> {
                 }
             }
             (_, Type::Struct(id)) => {
+                let first = self.interface.elements.len();
                 for (index, field) in types[id].fields.iter().enumerate() {
                     let offset = match outer.semantic {
                         Some(_) => offset + self.anatomy.before_field(id, index).varyings,
@@ -96,6 +99,12 @@ impl Lowering<'_> {
                     };
                     self.declare_parts(field.ty, &inner, site, offset, repeat)?;
                 }
+                let is_aligned = self.follows_fxc();
+                self.interface
+                    .elements
+                    .get_mut(first)
+                    .into_iter()
+                    .for_each(|first| first.starts_row |= is_aligned);
             }
             _ => {
                 let message = format!("a `{}` can't pass between stages", types.name(ty, self.interner));
@@ -105,15 +114,10 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Where both say how to interpolate, FXC obeys the outer declaration, and DXC the inner.
+    /// Where both say how to interpolate, FXC combines them, and DXC obeys the inner declaration.
     fn inherit(&self, outer: Modifiers, inner: Modifiers) -> Modifiers {
-        let (first, second) = if self.dialect.is_fxc() { (outer, inner) } else { (inner, outer) };
-        first
-            | if first.intersects(Modifiers::INTERPOLATION) {
-                second - Modifiers::INTERPOLATION
-            } else {
-                second
-            }
+        let overrides = !self.dialect.is_fxc() && inner.intersects(Modifiers::INTERPOLATION);
+        inner | if overrides { outer - Modifiers::INTERPOLATION } else { outer }
     }
 
     fn declare_vector(&mut self, declaration: &Declaration, site: Site, vector: Vector) -> Result<()> {
@@ -132,9 +136,9 @@ impl Lowering<'_> {
             _ => stored(vector.scalar),
         };
         let span = declaration.semantic.map_or(declaration.span, |semantic| semantic.span);
-        let Vector { lanes, continues, .. } = vector;
+        let Vector { lanes, is_indexed: starts_row, .. } = vector;
         let variable = self.builder.module.variables.next_id();
-        let element = Element { variable, site, scalar, lanes, standing, continues, span };
+        let element = Element { variable, site, scalar, lanes, standing, starts_row, span };
         let found = self.find_element(&varying, site);
         self.interface.varyings.push((found.unwrap_or(self.interface.elements.len()), reading));
         if let Some(found) = found {
@@ -155,7 +159,7 @@ impl Lowering<'_> {
         self.interface.varyings.push((self.interface.elements.len(), Reading::Plain));
         let (scalar, standing) = (Scalar::Float, Standing::Packed);
         self.add_element(
-            Element { variable, site, scalar, lanes: 1, standing, continues: false, span },
+            Element { variable, site, scalar, lanes: 1, standing, starts_row: false, span },
             varying,
         );
         Ok(self.interface.varyings.len() as u32 - 1)

@@ -64,7 +64,10 @@ impl Lowering<'_> {
         lanes: u8,
     ) {
         let element = self.interface.elements[self.interface.varyings[index as usize].0].clone();
-        let value = convert_scalars(&mut self.builder, value, scalar, element.scalar);
+        let value = match self.varying(&element).builtin {
+            None | Some(Builtin::Target) => self.convert_for_storing(value, scalar, element.scalar),
+            Some(_) => convert_scalars(&mut self.builder, value, scalar, element.scalar),
+        };
         if !self.interface.clip_planes.is_empty() && self.varying(&element).builtin == Some(Builtin::Position)
         {
             self.interface.position =
@@ -79,7 +82,7 @@ impl Lowering<'_> {
     /// Emits a vertex to a stream.
     pub(in super::super) fn append(&mut self, stream: Value, ty: TypeId, vertex: &[Value]) -> Result<()> {
         self.for_stream(stream, Some(ty), |lowering, number| {
-            lowering.write(&lowering.interface.streams[number as usize].clone(), vertex)?;
+            lowering.write(&lowering.interface.streams[number as usize].1.clone(), vertex)?;
             lowering.store_clip_distances()?;
             lowering.builder.effect(Op::Emit, &[], Detail::Index(number));
             Ok(())
@@ -100,9 +103,13 @@ impl Lowering<'_> {
         ty: Option<TypeId>,
         build: impl Fn(&mut Self, u32) -> Result<()>,
     ) -> Result<()> {
-        let streams = self.interface.streams.iter().zip(0..);
-        let numbers: Vec<u32> =
-            streams.filter(|(place, _)| ty.is_none_or(|ty| ty == place.ty)).map(|found| found.1).collect();
+        let known = self.builder.known(stream);
+        let may_be = |&number: &u32| {
+            ty.is_none_or(|ty| ty == self.interface.streams[number as usize].1.ty)
+                && known.is_none_or(|known| known == number.into())
+        };
+        let numbers: Vec<u32> = (0..self.interface.streams.len() as u32).filter(may_be).collect();
+        numbers.iter().try_for_each(|&number| self.check_stream(number))?;
         if let [only] = numbers[..] {
             return build(self, only);
         }

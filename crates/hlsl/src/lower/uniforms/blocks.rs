@@ -4,7 +4,7 @@ use prismc_base::{Limit, Model, Result, Span};
 use prismc_ir::{self as ir, Data, Member, Resource, ResourceKind};
 
 use super::super::anatomy::has_numbers;
-use super::super::layout::{Layout, REGISTER, Rules, round_up};
+use super::super::layout::{REGISTER, Rules, round_up};
 use super::super::{Lowering, error};
 use super::Home;
 use super::resources::register;
@@ -84,14 +84,11 @@ impl Lowering<'_> {
                 end = end.max(offset.saturating_add(self.layout(variable.ty, rules).size));
             }
         }
-        let is_packed = ids.iter().any(|&id| program[id].pack_offset.is_some());
         for variable in ids.iter().map(|&id| &program[id]) {
             if !has_numbers(&program.types, variable.ty) {
-                end = self.skip(end, variable.ty, rules);
                 continue;
             }
             let (layout, given) = (self.layout(variable.ty, rules), self.given_offset(variable, rules));
-            self.check_placement(variable, layout, is_packed, rules)?;
             let offset = given.unwrap_or(layout.place(end));
             if given.is_none() || variable.vulkan.offset.is_some() {
                 end = offset.saturating_add(layout.size);
@@ -133,23 +130,40 @@ impl Lowering<'_> {
         variable.vulkan.offset.or(packed).or(register.map(|index| index.saturating_mul(REGISTER)))
     }
 
-    fn check_placement(
-        &self,
-        variable: &Variable,
-        layout: Layout,
-        is_packed: bool,
-        rules: Rules,
-    ) -> Result<()> {
-        let complaint = match variable.pack_offset {
-            _ if rules != Rules::Constant => return Ok(()),
-            Some(offset) if layout.place(offset) != offset => {
-                "can't start within a register at this `packoffset`"
-            }
-            None if is_packed && self.dialect.refuses_as_fxc() => {
-                "needs a `packoffset`, since another member has one"
-            }
-            _ => return Ok(()),
+    /// The rules of `packoffset`, which hold for an unused buffer too.
+    pub(super) fn check_packing(&mut self, block: usize) -> Result<()> {
+        let program = self.program;
+        let is_placed = |id: &VariableId| {
+            program[*id].pack_offset.is_some()
+                || program[program[*id].registers].iter().any(|register| register.class != b'c')
         };
-        Err(error(3530, variable.span, format!("`{}` {complaint}", self.text(variable.name))))
+        let members = &self.uniforms.blocks[block].members;
+        let in_buffer = |id: &&VariableId| matches!(program[**id].storage, Storage::Uniform(Some(_)));
+        if self.dialect.refuses_as_fxc()
+            && members.iter().filter(in_buffer).any(is_placed)
+            && let Some(&loose) = members.iter().find(|id| !is_placed(id))
+        {
+            let message = format!(
+                "`{}` needs a `packoffset`, since another member has its place",
+                self.text(program[loose].name)
+            );
+            return Err(error(3530, program[loose].span, message));
+        }
+        for index in 0..members.len() {
+            let variable = &program[self.uniforms.blocks[block].members[index]];
+            let Some(offset) = variable.pack_offset.filter(|offset| offset % REGISTER != 0) else { continue };
+            let is_matrix =
+                program.types.numeric(variable.ty).is_some_and(|numeric| numeric.shape.is_matrix());
+            if self.layout(variable.ty, Rules::Constant).place(offset) != offset
+                || is_matrix && self.dialect.fxc_limits
+            {
+                let message = format!(
+                    "`{}` can't start within a register, at this `packoffset`",
+                    self.text(variable.name)
+                );
+                return Err(error(3530, variable.span, message));
+            }
+        }
+        Ok(())
     }
 }

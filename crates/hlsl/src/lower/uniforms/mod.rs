@@ -34,22 +34,21 @@ struct Home {
 }
 
 impl Lowering<'_> {
-    /// Whether the application, and not the pipeline, provides a parameter of an entry point.
+    /// Whether the application provides all of an entry point's parameter, and the pipeline none.
     pub(super) fn is_uniform_parameter(&self, id: VariableId) -> bool {
         let variable = &self.program[id];
         variable.modifiers.contains(Modifiers::UNIFORM)
-            || self
-                .program
-                .types
-                .contents(variable.ty)
-                .intersects(Contents::RESOURCES | Contents::EFFECT_OBJECTS)
+            || self.program.types.contents(variable.ty) == Contents::RESOURCES
     }
 
     pub(super) fn declare_uniforms(&mut self, entry: &Entry) -> Result<()> {
         let program = self.program;
         let functions = std::iter::once(entry.function).chain(entry.patch_constant_function);
         let parameters = functions.flat_map(|function| &program[program[function].parameters]).copied();
-        let parameters: Vec<_> = parameters.filter(|&id| self.is_uniform_parameter(id)).collect();
+        let has_resources =
+            |id: VariableId| program.types.contents(program[id].ty).contains(Contents::RESOURCES);
+        let parameters: Vec<_> =
+            parameters.filter(|&id| self.is_uniform_parameter(id) || has_resources(id)).collect();
 
         // Before model 4 there are no buffers, only one file of registers.
         let has_buffers = self.dialect.profile.model >= Model(4, 0);
@@ -82,8 +81,11 @@ impl Lowering<'_> {
             }
         }
         parameters.into_iter().try_for_each(|id| self.declare_uniform(id, parameter_block))?;
-        if self.dialect.fxc_limits {
-            (0..self.uniforms.blocks.len()).try_for_each(|block| self.lay_out(block))?;
+        for block in 0..if has_buffers { self.uniforms.blocks.len() } else { 0 } {
+            self.check_packing(block)?;
+            if self.dialect.refuses_as_dxc() {
+                self.lay_out(block)?;
+            }
         }
         Ok(())
     }
@@ -107,9 +109,12 @@ impl Lowering<'_> {
 
     /// Only a variable without numbers may lack a block.
     fn declare_uniform(&mut self, id: VariableId, block: Option<usize>) -> Result<()> {
+        let is_varying =
+            matches!(self.program[id].storage, Storage::Parameter(_)) && !self.is_uniform_parameter(id);
         let has_numbers = has_numbers(&self.program.types, self.program[id].ty);
-        let numbers =
-            block.and_then(|block| Some((block, self.uniforms.blocks[block].add(id, has_numbers)?)));
+        let numbers = block
+            .filter(|_| !is_varying)
+            .and_then(|block| Some((block, self.uniforms.blocks[block].add(id, has_numbers)?)));
         self.uniforms.homes.insert(id, Home { numbers, first: self.builder.module.variables.next_id() });
         self.declare_resources(id)
     }

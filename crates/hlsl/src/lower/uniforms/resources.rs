@@ -40,6 +40,7 @@ struct Run<'a> {
     variable: &'a Variable,
     registers: smallvec::SmallVec<[Register; 2]>,
     vulkan: VulkanAttributes,
+    owner: Option<ir::VariableId>,
 }
 
 impl Lowering<'_> {
@@ -50,8 +51,14 @@ impl Lowering<'_> {
             return Ok(());
         }
         RESOURCES.check(count as usize, variable.span)?;
-        let mut run =
-            Run { variable, registers: self.program[variable.registers].into(), vulkan: variable.vulkan };
+        let is_struct = self.program.types.object(self.program.types.innermost(variable.ty)).is_none();
+        let owner = is_struct.then(|| self.builder.module.variables.next_id());
+        let mut run = Run {
+            variable,
+            registers: self.program[variable.registers].into(),
+            vulkan: variable.vulkan,
+            owner,
+        };
         self.declare_part(&mut run, self.text(variable.name).into(), variable.ty)
     }
 
@@ -86,8 +93,13 @@ impl Lowering<'_> {
         let (span, class) = (run.variable.span, object.kind.register_class().expect("it is a resource"));
         let (mut resource, data) = self.describe_object(object, span)?;
         resource.count = count;
+        resource.owner = run.owner;
         resource.coherent = run.variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT);
         resource.register = register(&run.registers, class);
+        let is_packed_sampler = class == b's' && run.variable.pack_offset.is_some();
+        resource.lacks_register = !resource.register.explicit
+            && (is_packed_sampler
+                || run.owner.is_some() && run.registers.iter().any(|given| given.class != b'c'));
         resource.slot = slot(&run.vulkan, resource.register);
         resource.counter_binding = run.vulkan.counter_binding;
         resource.image.attachment_index = run.vulkan.input_attachment_index;
