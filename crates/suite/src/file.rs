@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::script::Script;
-use crate::{Job, case, script};
+use crate::{Job, case, offload, script};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestFile {
@@ -21,6 +21,8 @@ pub enum Kind {
     Script,
     /// One shader, with its inputs and result in a comment.
     Case,
+    /// A file of LLVM's offload test suite.
+    Offload,
 }
 
 /// The test files at or under `path`, in the order of their paths.
@@ -28,7 +30,9 @@ pub fn find(path: &Path) -> Result<Vec<TestFile>> {
     let mut found = Vec::new();
     for path in files_under(path)? {
         let text = read_text(&path)?;
-        if script::is_script(&text) || path.extension().is_some_and(|it| it == "shader_test") {
+        if offload::is_offload(&text) {
+            found.push(TestFile { path, kind: Kind::Offload });
+        } else if script::is_script(&text) || path.extension().is_some_and(|it| it == "shader_test") {
             found.push(TestFile { path, kind: Kind::Script });
         } else if case::is_case(&text) {
             found.push(TestFile { path, kind: Kind::Case });
@@ -62,6 +66,7 @@ impl TestFile {
         match self.kind {
             Kind::Script => Ok(Script::parse(&read_text(&self.path)?)),
             Kind::Case => case::read_case(&self.path),
+            Kind::Offload => Ok(Script { tests: Vec::new() }),
         }
     }
 }
@@ -69,7 +74,10 @@ impl TestFile {
 impl Job {
     /// False if the file's own conditions leave nothing to run. An unreadable file is left to fail.
     pub fn has_tests(&self) -> bool {
-        self.settings.reaches(self.models)
-            && self.file.script().map_or(true, |script| script.applies_to(self))
+        let applies = match self.file.kind {
+            Kind::Offload => read_text(&self.file.path).map(|text| offload::applies_to(&text, self, None)),
+            _ => self.file.script().map(|script| script.applies_to(self)),
+        };
+        self.settings.reaches(self.models) && applies.unwrap_or(true)
     }
 }

@@ -12,6 +12,7 @@ mod file;
 mod inputs;
 mod job;
 mod known;
+mod offload;
 mod pool;
 mod report;
 mod run;

@@ -8,9 +8,10 @@ use anyhow::Result;
 use prismc_testkit::{Device, Direct3d9, Direct3d11, Vulkan};
 use serde::{Deserialize, Serialize};
 
+use crate::file::read_text;
 use crate::job::name_of;
 use crate::toolchain::Toolchain;
-use crate::{Api, Job, Verdict, run};
+use crate::{Api, Job, Kind, Verdict, offload, run};
 
 /// Set in a worker's environment.
 pub(crate) const MARK: &str = "PRISMC_SUITE_WORKER";
@@ -69,6 +70,9 @@ fn serve() -> Result<()> {
         let mut session = Session { job: &job, device: &mut **device, toolchain, fatal: &fatal };
         send(&Event::Opened(session.tags()));
         match job.file.script() {
+            _ if job.file.kind == Kind::Offload => {
+                offload::run_file(&read_text(&job.file.path)?, &mut session)?
+            }
             Ok(script) => run::run_script(&script, &mut session)?,
             Err(error) => session.finish(1, Err(error))?,
         }

@@ -22,6 +22,7 @@ pub(crate) use self::resource::{Name, View, stride};
 use self::shader::STAGES;
 pub(crate) use self::shader::{Code, Shader};
 use self::words::Words;
+pub(crate) use self::words::integer;
 use crate::Job;
 use crate::condition::Condition;
 
