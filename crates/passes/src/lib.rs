@@ -4,6 +4,7 @@
 //! values on the way. [`run`] is the whole schedule.
 
 mod check;
+pub mod direct3d9;
 mod exits;
 mod flatten;
 mod limits;

@@ -16,10 +16,10 @@ use crate::Options;
 /// The taken runs of one class and space, as a map from first to one past the last. Runs that touch
 /// are joined, so that the first gap is found at once.
 #[derive(Default)]
-struct Taken(BTreeMap<u64, u64>);
+pub(crate) struct Taken(BTreeMap<u64, u64>);
 
 impl Taken {
-    fn take(&mut self, mut start: u64, mut end: u64) {
+    pub(crate) fn take(&mut self, mut start: u64, mut end: u64) {
         while let Some((&first, &past)) = self.0.range(..=end).next_back().filter(|run| *run.1 >= start) {
             self.0.remove(&first);
             (start, end) = (start.min(first), end.max(past));
@@ -27,7 +27,7 @@ impl Taken {
         self.0.insert(start, end);
     }
 
-    fn first_gap(&self, length: u64) -> u64 {
+    pub(crate) fn first_gap(&self, length: u64) -> u64 {
         let mut start = 0;
         for (&first, &past) in &self.0 {
             if start + length <= first {

@@ -91,7 +91,7 @@ impl Compiler {
         let (mut reports, mut dump) = (Diagnostics::default(), String::new());
         let rest = |module: prismc_base::Result<Module>, reports: &mut Diagnostics, dump: &mut String| {
             let result = module.and_then(|mut module| {
-                schedule::run(&mut module, options, reports, dump)?;
+                schedule::run(&mut module, source.format(), options, reports, dump)?;
                 finish(&mut module)
             });
             result.map_err(|error| reports.report(error)).ok()

@@ -1,18 +1,24 @@
 //! What happens to a module between its front end and its back end.
 
-use prismc_base::{Diagnostics, Result};
+use prismc_base::{Diagnostics, Model, Result};
 use prismc_ir::Module;
+use prismc_passes::direct3d9::{self, Rules};
 
-use crate::{Dump, Options, write};
+use crate::{Dump, Format, Options, write};
 
 /// Leaves the module as the writer of [`Options::target`] takes it.
 pub(crate) fn run(
     module: &mut Module,
+    input: Format,
     options: &Options,
     reports: &mut Diagnostics,
     dump: &mut String,
 ) -> Result<()> {
     let target = write::target(module, options)?;
+    if input == Format::Hlsl && module.profile.model < Model(4, 0) {
+        let rules = Rules { fxc_limits: options.fxc_limits, for_bytecode: options.target == Format::D3dbc };
+        direct3d9::prepare(module, rules, reports)?;
+    }
     let mut passes = prismc_passes::Options {
         fxc_limits: options.fxc_limits,
         reserve_unused_registers: options.legacy_resource_reservation || options.is_fxc(),

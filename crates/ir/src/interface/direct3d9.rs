@@ -1,4 +1,4 @@
-//! Where Direct3D 9's constants and varyings lie, whether a shader comes from HLSL or from bytecode.
+//! Where Direct3D 9's constants lie, whether a shader comes from HLSL or from bytecode.
 
 use crate::{Data, Module, Register, Resource, ResourceKind, Scalar, Storage, Type, VariableId};
 
@@ -43,20 +43,4 @@ impl Module {
         };
         self.add_variable(name, data, Storage::Resource(Box::new(resource)))
     }
-}
-
-/// Each usage, its first index, how many indices follow, and their first location.
-#[rustfmt::skip]
-const LOCATIONS: [(&str, u32, u32, u32); 13] = [
-    ("TEXCOORD", 0, 8, 0), ("COLOR", 0, 2, 8), ("FOG", 0, 1, 10), ("NORMAL", 0, 1, 11), ("TANGENT", 0, 1, 12),
-    ("BINORMAL", 0, 1, 13), ("TEXCOORD", 8, 8, 14), ("COLOR", 2, 2, 22), ("POSITION", 1, 2, 24),
-    ("NORMAL", 1, 1, 26), ("DEPTH", 0, 1, 27), ("BLENDWEIGHT", 0, 1, 28), ("BLENDINDICES", 0, 1, 29),
-];
-
-/// Direct3D 9 links a vertex and a pixel shader by semantics, so each has a Vulkan location of its own.
-pub fn linked_location(semantic: &str, index: u32) -> Option<u32> {
-    let holds = |row: &&(&str, u32, u32, u32)| {
-        row.0.eq_ignore_ascii_case(semantic) && (row.1..row.1 + row.2).contains(&index)
-    };
-    LOCATIONS.iter().find(holds).map(|row| row.3 + index - row.1)
 }

@@ -8,7 +8,7 @@ mod resource;
 mod settings;
 mod varying;
 
-pub use direct3d9::{ConstantFile, ConstantRange, linked_location};
+pub use direct3d9::{ConstantFile, ConstantRange};
 pub use reflection::{Class, Field, Number, SourceType, Uniform};
 pub use resource::{BufferRole, Dimension, Image, Register, RegisterClass, Resource, ResourceKind, Slot};
 pub use settings::{Domain, Partitioning, Primitive, Settings, Winding};

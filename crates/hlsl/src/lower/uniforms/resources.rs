@@ -1,6 +1,6 @@
 //! Textures, samplers and buffers, alone, in arrays and in structs.
 
-use prismc_base::{Limit, Result, Span};
+use prismc_base::{Limit, Model, Result, Span};
 use prismc_ir::{
     self as ir, BufferRole, Data, DataId, Image, Number, Op, Resource, ResourceKind, Slot, Value, Values,
 };
@@ -91,6 +91,10 @@ impl Lowering<'_> {
         count: Option<u32>,
     ) -> Result<()> {
         let (span, class) = (run.variable.span, object.kind.register_class().expect("it is a resource"));
+        // Direct3D 9 has no `t` registers: a texture is bound with its sampler.
+        let is_combined =
+            matches!(object.kind, ObjectKind::Texture(..)) && self.dialect.profile.model < Model(4, 0);
+        let class = if is_combined { b's' } else { class };
         let (mut resource, data) = self.describe_object(object, span)?;
         resource.count = count;
         resource.owner = run.owner;

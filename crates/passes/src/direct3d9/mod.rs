@@ -1,0 +1,113 @@
+//! The rules of shader models 1 to 3, for what comes from HLSL. They run before [`run`](crate::run).
+//!
+//! Which registers a uniform gets depends on the code: on how much of it is read once loops are
+//! unrolled, and on whether it counts a loop or decides a branch. SPIR-V has to bind as bytecode does,
+//! so [`prepare`] decides all that without knowing the target.
+//!
+//! | Module | Its part |
+//! |---|---|
+//! | `jumps` | Removes `switch` and `continue` |
+//! | `counted`, `unrolling` | Which loops have a count, and which stay loops |
+//! | `statics` | Loops and branches that `i` and `b` registers control |
+//! | `reads`, `floats` | Uniforms and varyings, which hold only floats |
+//! | `constants`, `samplers` | FXC's choice of registers |
+//! | `level9` | The same for a feature level, as a map from model 4's registers |
+//! | `arrays` | Indexing, where the machine has none |
+//!
+//! Integers stay integers in the IR. An `UNCHECKED` conversion from a float says that the float is
+//! whole already, and an `UNCHECKED` test against zero that it is 0 or 1.
+
+mod arrays;
+mod constants;
+mod copier;
+mod counted;
+mod floats;
+mod jumps;
+pub mod level9;
+mod reads;
+mod samplers;
+mod statics;
+mod unrolling;
+
+use prismc_base::{Diagnostics, Model, Profile, Result, Stage, Variant};
+use prismc_ir::{Module, Target};
+
+use crate::specialize::{Mode, specialize};
+use crate::{Liveness, MOST_ROUNDS, check, rewrite, sweep::sweep};
+pub use counted::{Counted, MOST_TRIPS, Trips};
+pub use reads::number_at;
+pub use statics::{LONG_BRANCH, takes_a_slot};
+
+/// A target that changes nothing.
+const NEUTRAL: Target = Target {
+    expands: |_, _| false,
+    spell_out_corner_cases: false,
+    returns: true,
+    fallthrough: true,
+    loops: true,
+    nesting: usize::MAX,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    pub fxc_limits: bool,
+    /// Whether the output is Direct3D 9's bytecode, which can index only a vertex shader's constants.
+    pub for_bytecode: bool,
+}
+
+/// The control flow that a profile has.
+#[derive(Clone, Copy, Debug)]
+pub struct Flow {
+    /// How deep loops nest. Zero where there are no `i` and `b` registers.
+    pub loop_depth: usize,
+    /// Whether computed values can branch and break.
+    pub is_dynamic: bool,
+}
+
+impl Flow {
+    pub fn of(Profile { stage, model, variant }: Profile) -> Flow {
+        let (loop_depth, is_dynamic) = match (stage, model, variant) {
+            (_, Model(3, _), _) | (Stage::Vertex, _, Variant::A | Variant::Level9_3) => (4, true),
+            (Stage::Vertex, Model(2.., _), _) => (1, false),
+            _ => (0, false),
+        };
+        Flow { loop_depth, is_dynamic }
+    }
+}
+
+/// Gives the uniforms and samplers their registers, and makes the code read those.
+pub fn prepare(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Result<()> {
+    shape(module, rules, diagnostics)?;
+    constants::bind(module, rules)?;
+    samplers::bind(module, rules)?;
+    arrays::remove_indexing(module, rules)
+}
+
+/// Inlines, unrolls, and leaves only what is live.
+fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Result<()> {
+    rewrite(module, |module, _, function| Ok(jumps::simplify(module, function)))?;
+    let (flow, fxc_limits) = (Flow::of(module.profile), rules.fxc_limits);
+    for round in 1..=MOST_ROUNDS {
+        let mut again = specialize(module, Mode { target: &NEUTRAL, fxc_limits, reshape: true })?;
+        let liveness = Liveness::new(module, &module.functions[module.entry]);
+        if round < MOST_ROUNDS {
+            again |= liveness.request_unrolling(&mut module.functions[module.entry], fxc_limits);
+            again |= unrolling::request(module, &liveness, flow, fxc_limits);
+        }
+        if !again || round == MOST_ROUNDS {
+            check::source_rules(module, &[liveness], fxc_limits, diagnostics)?;
+            break;
+        }
+    }
+    unrolling::give_up(&mut module.functions[module.entry]);
+    // The first sweep folds, which may leave a load without a reader.
+    remove_dead_code(module)?;
+    remove_dead_code(module)
+}
+
+fn remove_dead_code(module: &mut Module) -> Result<()> {
+    rewrite(module, |module, _, function| {
+        let liveness = Liveness::new(module, function);
+        sweep(module, function, &liveness, &NEUTRAL)
+    })
+}

@@ -1,0 +1,150 @@
+//! A Direct3D 9 sampler is a texture too. So each pair of a sampler and a texture that the code uses
+//! becomes one new sampler and one new image, which share the number of an `s` register.
+//!
+//! FXC calls the pair `sampler+texture`, and takes its `register(s#)` from the texture. Registers are
+//! then given as for constants, but those pairs come before the samplers of `tex2D` and its kin.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use prismc_base::{Diagnostic, Result};
+use prismc_ir::{
+    Dimension, Function, Instruction, Module, Op, Register, Resource, ResourceKind, SourceType, Storage,
+    Value, Values, Variable, VariableId,
+};
+
+use super::Rules;
+use super::copier::edit_entry;
+use crate::registers::Taken;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Pair {
+    /// Whether the image was made for the sampler, and has an element for each of its.
+    is_legacy: bool,
+    pub(super) sampler: VariableId,
+    pub(super) element: u32,
+    pub(super) image: VariableId,
+}
+
+/// How many elements of its image each pair needs.
+pub(super) type Pairs = BTreeMap<Pair, u32>;
+
+fn resource(module: &Module, id: VariableId) -> &Resource {
+    module.variables[id].resource().expect("a handle is a resource's")
+}
+
+/// The pair that an instruction samples, and the index into its image.
+fn sampled(module: &Module, function: &Function, instruction: &Instruction) -> Option<(Pair, Option<Value>)> {
+    if !matches!(instruction.op, Op::Sample | Op::SampleLevel | Op::SampleGradient) {
+        return None;
+    }
+    let [image, sampler] = [0, 1].map(|operand| function.resource(function.operands(instruction)[operand]));
+    let (image, sampler) = image.zip(sampler)?;
+    let is_legacy = resource(module, image.variable).paired_sampler == Some(sampler.variable);
+    let element = sampler.index.filter(|_| !is_legacy).map_or(Some(0), |index| module.constants.splat(index));
+    let element = element.map_or(u32::MAX, |element| element as u32);
+    Some((Pair { is_legacy, sampler: sampler.variable, element, image: image.variable }, image.index))
+}
+
+pub(super) fn find(module: &Module, rules: Rules) -> Result<Pairs> {
+    let (function, mut pairs) = (&module.functions[module.entry], Pairs::new());
+    for instruction in &function.instructions {
+        let Some((pair, index)) = sampled(module, function, instruction) else { continue };
+        if !pair.is_legacy
+            && resource(module, pair.sampler).count.is_some()
+            && (rules.fxc_limits || pair.element == u32::MAX)
+        {
+            let message = format!("{} can't pair a texture with an array of samplers", module.profile);
+            return Err(Diagnostic::error(instruction.position, message).with_code(4581));
+        }
+        let length = resource(module, pair.image).count.unwrap_or(1);
+        let needed = match index.map_or(Some(0), |index| module.constants.splat(index)) {
+            Some(element) if element < length.into() => element as u32 + 1,
+            None if length > 0 => length,
+            _ => return Err(crate::check::out_of_bounds(instruction.position)),
+        };
+        pairs.entry(pair).and_modify(|count| *count = needed.max(*count)).or_insert(needed);
+    }
+    Ok(pairs)
+}
+
+pub(super) fn bind(module: &mut Module, rules: Rules) -> Result<()> {
+    let (pairs, mut taken) = (find(module, rules)?, Taken::default());
+    for resource in module.variables.values().filter_map(Variable::resource) {
+        if let (ResourceKind::Sampler | ResourceKind::Image, Some(first)) =
+            (resource.kind, resource.register.index)
+        {
+            taken.take(first.into(), u64::from(first) + u64::from(resource.count.unwrap_or(1)));
+        }
+    }
+    let mut order: Vec<_> = pairs.iter().map(|(&pair, &count)| (Reverse(count), pair)).collect();
+    order.sort_unstable();
+    let mut registers = BTreeMap::new();
+    for (Reverse(count), pair) in order {
+        let mut register = resource(module, if pair.is_legacy { pair.sampler } else { pair.image }).register;
+        if register.index.is_none() {
+            let first = taken.first_gap(count.into());
+            taken.take(first, first + u64::from(count));
+            register.index = Some(first as u32);
+        }
+        registers.insert(pair, register);
+    }
+    combine(module, &pairs, |pair| registers[&pair])
+}
+
+/// Makes the code use a new sampler and a new image for each pair.
+pub(super) fn combine(module: &mut Module, pairs: &Pairs, register: impl Fn(Pair) -> Register) -> Result<()> {
+    if pairs.is_empty() {
+        return Ok(());
+    }
+    let combined: BTreeMap<_, _> =
+        pairs.iter().map(|(&pair, &count)| (pair, declare(module, pair, count, register(pair)))).collect();
+    edit_entry(module, |copier, index, operands| {
+        let Some((pair, element)) =
+            sampled(copier.builder.module, copier.source, &copier.source.instructions[index])
+        else {
+            return Ok(false);
+        };
+        let (element, mut operands) =
+            (element.map(|element| copier.value(element)), Values::from_slice(operands));
+        for (operand, variable) in operands.iter_mut().zip(combined[&pair]) {
+            *operand = element.map_or(variable.into(), |element| {
+                copier.builder.binary(Op::Element, variable.into(), element)
+            });
+        }
+        copier.copy(index, &operands);
+        Ok(true)
+    })
+}
+
+/// Returns the image and the sampler. The sampler's `element` is the type that a constant table gives it.
+fn declare(module: &mut Module, pair: Pair, count: u32, register: Register) -> [VariableId; 2] {
+    let (mut image, mut sampler) =
+        (module.variables[pair.image].clone(), module.variables[pair.sampler].clone());
+    let (texture, declared) = (resource(module, pair.image).clone(), resource(module, pair.sampler).clone());
+    if !pair.is_legacy {
+        let element = declared.count.map_or(String::new(), |_| format!("[{}]", pair.element));
+        sampler.name = format!("{}{element}+{}", sampler.name, image.name);
+    }
+    let is_line = pair.is_legacy && declared.image.dimension == Dimension::One;
+    let shape = match (texture.image.dimension, pair.is_legacy) {
+        (Dimension::Cube, true) => "CUBE",
+        (Dimension::Cube, false) => "Cube",
+        (Dimension::Three, _) => "3D",
+        (dimension, _) if is_line || dimension == Dimension::One => "1D",
+        _ => "2D",
+    };
+    let ty = SourceType {
+        name: [if pair.is_legacy { "sampler" } else { "Texture" }, shape].concat(),
+        columns: if pair.is_legacy { 1 } else { texture.image.lanes },
+        lengths: texture.count.into_iter().collect(),
+        ..SourceType::default()
+    };
+    let count = texture.count.map(|_| count);
+    sampler.storage =
+        Storage::Resource(Box::new(Resource { count, register, element: Some(ty), ..declared }));
+    let sampler = module.variables.push(sampler);
+    image.storage =
+        Storage::Resource(Box::new(Resource { count, register, paired_sampler: Some(sampler), ..texture }));
+    [module.variables.push(image), sampler]
+}
