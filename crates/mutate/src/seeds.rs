@@ -1,6 +1,6 @@
-//! Sound inputs for each reader: the shaders of `tests/shaders`, and what prismc makes of them.
+//! Sound inputs for each reader: the shaders of `tests/shaders`, what prismc makes of them, and `tests/dxil`.
 
-use std::panic;
+use std::{fs, panic};
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -24,6 +24,12 @@ impl Seeds {
                     seeds.add_input(input.code, &input.flags);
                 }
             }
+        }
+        let samples = fs::read_dir(workspace().join("tests/dxil"))?.map(|entry| entry.map(|it| it.path()));
+        let mut samples = samples.collect::<Result<Vec<_>, _>>()?;
+        samples.sort();
+        for path in samples.iter().filter(|path| path.extension().is_some_and(|it| it == "dxil")) {
+            seeds.add_binary(fs::read(path)?);
         }
         seeds.0.retain(|(_, seed)| seed.len() <= LARGEST);
         Ok(seeds)

@@ -4,9 +4,9 @@ use prismc_base::Result;
 use prismc_ir::{Builder, Flags, Op, Scalar, Value};
 
 use super::Sign::{Signed, Unsigned};
-use super::{Lifter, Number, Sign, reinterpret};
-use crate::error::{invalid, require};
-use crate::llvm::Numeric;
+use super::{Lifted, Lifter, Meaning, Number, Sign, reinterpret, resize};
+use crate::error::invalid;
+use crate::llvm::{Numeric, Opcode};
 
 /// By the bitcode's number: the op for integers, how it needs them extended, and the op for floats.
 const OPERATORS: [(Op, Option<Sign>, Option<Op>); 13] = [
@@ -25,7 +25,19 @@ const OPERATORS: [(Op, Option<Sign>, Option<Op>); 13] = [
     (Op::Xor, None, None),
 ];
 
-pub(super) fn binary(lifter: &mut Lifter<'_, '_>, operator: u8) -> Result<()> {
+/// The value of an instruction or of a constant expression.
+pub(super) fn compute(lifter: &mut Lifter<'_, '_>, opcode: Opcode) -> Result<Lifted> {
+    let value = match opcode {
+        Opcode::Binary(operator) => binary(lifter, operator)?,
+        Opcode::Compare(predicate) => compare(lifter, predicate)?,
+        Opcode::Cast(operator) => cast(lifter, operator)?,
+        _ => return select(lifter),
+    };
+    let scalar = lifter.carrier(lifter.result_numeric()?).scalar;
+    Ok(Lifted { value: resize(&mut lifter.builder, value, scalar, Unsigned), meaning: Meaning::Number })
+}
+
+fn binary(lifter: &mut Lifter<'_, '_>, operator: u8) -> Result<Value> {
     let no_such = || invalid("there is no such operator");
     let &(op, sign, float_op) = OPERATORS.get(usize::from(operator)).ok_or_else(no_such)?;
     let [left, right] = pair(lifter)?;
@@ -51,7 +63,7 @@ pub(super) fn binary(lifter: &mut Lifter<'_, '_>, operator: u8) -> Result<()> {
         builder.flags.remove(Flags::UNCHECKED);
         value
     };
-    lifter.define_resized(value, Unsigned)
+    Ok(value)
 }
 
 fn pair(lifter: &mut Lifter<'_, '_>) -> Result<[Number; 2]> {
@@ -59,7 +71,7 @@ fn pair(lifter: &mut Lifter<'_, '_>) -> Result<[Number; 2]> {
     Ok([left, Number { value: lifter.typed(1, left.numeric)?, ..left }])
 }
 
-pub(super) fn compare(lifter: &mut Lifter<'_, '_>, predicate: u8) -> Result<()> {
+fn compare(lifter: &mut Lifter<'_, '_>, predicate: u8) -> Result<Value> {
     const FIRST_INTEGER_PREDICATE: u8 = 32;
     /// The op, the sign of its operands, and whether they trade places.
     const INTEGER_PREDICATES: [(Op, Sign, bool); 10] = [
@@ -85,7 +97,7 @@ pub(super) fn compare(lifter: &mut Lifter<'_, '_>, predicate: u8) -> Result<()> 
         }
         _ => return Err(invalid("there is no such comparison")),
     };
-    lifter.define(value)
+    Ok(value)
 }
 
 /// The predicate's bits say in which cases it holds: equal, greater, less, unordered.
@@ -111,7 +123,7 @@ fn compare_floats(builder: &mut Builder<'_>, predicate: u8, left: Value, right: 
     }
 }
 
-pub(super) fn cast(lifter: &mut Lifter<'_, '_>, operator: u8) -> Result<()> {
+fn cast(lifter: &mut Lifter<'_, '_>, operator: u8) -> Result<Value> {
     const TRUNCATE: u8 = 0;
     const ZERO_EXTEND: u8 = 1;
     const SIGN_EXTEND: u8 = 2;
@@ -127,11 +139,12 @@ pub(super) fn cast(lifter: &mut Lifter<'_, '_>, operator: u8) -> Result<()> {
     let (carrier, builder) = (lifter.carrier(to), &mut lifter.builder);
     let sign = Sign::of(matches!(operator, SIGN_EXTEND | FLOAT_TO_SIGNED | SIGNED_TO_FLOAT));
     let value = match (operator, number.numeric.float, to.float) {
+        // DXC converts a float literal that slips out as if it were an integer.
         (TRUNCATE | ZERO_EXTEND | SIGN_EXTEND, false, false)
-        | (FLOAT_TRUNCATE | FLOAT_EXTEND, true, true) => {
+        | (FLOAT_TRUNCATE | FLOAT_EXTEND | SIGNED_TO_FLOAT, true, true) => {
             let value =
                 if to.bits > number.numeric.bits { number.extended(builder, sign) } else { number.value };
-            super::resize(builder, value, carrier.scalar, sign)
+            resize(builder, value, carrier.scalar, sign)
         }
         (FLOAT_TO_UNSIGNED | FLOAT_TO_SIGNED, true, false) => {
             let scalar = if to == Numeric::BOOL { Scalar::I32 } else { carrier.scalar };
@@ -144,13 +157,13 @@ pub(super) fn cast(lifter: &mut Lifter<'_, '_>, operator: u8) -> Result<()> {
         (BITCAST, ..) if number.numeric.bits == to.bits => reinterpret(builder, number, carrier),
         _ => return Err(invalid("there is no such cast between these types")),
     };
-    lifter.define_resized(value, sign)
+    Ok(value)
 }
 
-pub(super) fn select(lifter: &mut Lifter<'_, '_>) -> Result<()> {
-    let (then, otherwise) = (lifter.operand(0)?, lifter.operand_like(1, lifter.id(0)?)?);
+fn select(lifter: &mut Lifter<'_, '_>) -> Result<Lifted> {
+    let result = lifter.result.ok_or_else(|| invalid("a result has the wrong type"))?;
+    let (then, otherwise) = (lifter.operand_like(0, result)?, lifter.operand_like(1, result)?);
     let condition = lifter.typed(2, Numeric::BOOL)?;
-    require(then.value.ty() == otherwise.value.ty(), "an operand has the wrong type")?;
     let value = lifter.builder.select(condition, then.value, otherwise.value);
-    lifter.define_as(value, then.meaning.merge(otherwise.meaning)?)
+    Ok(Lifted { value, meaning: then.meaning.merge(otherwise.meaning)? })
 }

@@ -86,7 +86,7 @@ pub(crate) struct Lifter<'a, 'm> {
     frame: Frame<'a>,
     operands: &'a [ValueId],
     result: Option<ValueId>,
-    /// How many calls are being inlined.
+    /// How many calls and constant expressions are open.
     depth: usize,
 }
 
@@ -100,11 +100,11 @@ impl<'a> Lifter<'a, '_> {
     fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
         self.shader.instructions.spend(1, Span::NONE)?;
         match instruction.opcode {
-            Opcode::Binary(operator) => arithmetic::binary(self, operator),
-            Opcode::Compare(predicate) => arithmetic::compare(self, predicate),
             Opcode::Cast(_) if matches!(self.result_type(), llvm::Type::Pointer(_)) => memory::cast(self),
-            Opcode::Cast(operator) => arithmetic::cast(self, operator),
-            Opcode::Select => arithmetic::select(self),
+            opcode @ (Opcode::Binary(_) | Opcode::Compare(_) | Opcode::Cast(_) | Opcode::Select) => {
+                let Lifted { value, meaning } = arithmetic::compute(self, opcode)?;
+                self.define_as(value, meaning)
+            }
             Opcode::Alloca => memory::allocate(self),
             Opcode::Address => memory::address(self),
             Opcode::Load => memory::load(self),

@@ -1,17 +1,18 @@
 //! The operands and the result of the instruction at hand. Each way to get at one checks its type.
 
-use prismc_base::Result;
+use prismc_base::{Result, Span};
 use prismc_graph_in::Block;
 use prismc_ir::{Builder, Constant, Scalar, Type, Value, Values};
 
-use super::{Lifted, Lifter, Meaning, Number, Sign, memory, resize};
+use super::{Lifted, Lifter, Meaning, Number, Sign, arithmetic, memory, resize};
 use crate::error::{invalid, require, unsupported};
 use crate::interface::Precision;
-use crate::llvm::{self, Numeric, ValueId, ValueKind};
+use crate::limits;
+use crate::llvm::{self, Numeric, Opcode, ValueId, ValueKind};
 
 const WRONG_TYPE: &str = "an operand has the wrong type";
 
-impl Lifter<'_, '_> {
+impl<'a> Lifter<'a, '_> {
     #[inline]
     pub(crate) fn carrier(&self, numeric: Numeric) -> Type {
         self.shader.interface.precision.carrier(numeric)
@@ -55,8 +56,22 @@ impl Lifter<'_, '_> {
                 Ok(Lifted { value: self.builder.undefined(ty), meaning: Meaning::Undefined })
             }
             (_, llvm::Type::Pointer(_)) => memory::constant_pointer(self, id, 0),
-            _ => Err(unsupported("operands that are aggregates or constant expressions")),
+            (ValueKind::Expression(opcode, operands), _) => {
+                self.expression(id, opcode, operands.of(&self.source.operands))
+            }
+            _ => Err(unsupported("operands that are whole aggregates")),
         }
+    }
+
+    #[cold]
+    fn expression(&mut self, id: ValueId, opcode: Opcode, operands: &'a [ValueId]) -> Result<Lifted> {
+        limits::NESTING.check(self.depth, Span::NONE)?;
+        self.shader.instructions.spend(1, Span::NONE)?;
+        let outer = (self.operands, self.result, self.depth);
+        (self.operands, self.result, self.depth) = (operands, Some(id), self.depth + 1);
+        let lifted = arithmetic::compute(self, opcode);
+        (self.operands, self.result, self.depth) = outer;
+        lifted
     }
 
     #[inline]

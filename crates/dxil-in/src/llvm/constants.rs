@@ -3,7 +3,7 @@
 use prismc_base::Result;
 
 use super::read::{Fields, Reader, signed};
-use super::{List, Numeric, Type, ValueId, ValueKind};
+use super::{List, Module, Numeric, Opcode, Type, ValueId, ValueKind};
 use crate::error::invalid;
 
 const SET_TYPE: u64 = 1;
@@ -14,8 +14,11 @@ const FLOAT: u64 = 6;
 const AGGREGATE: u64 = 7;
 const STRING: u64 = 8;
 const TERMINATED_STRING: u64 = 9;
+const BINARY: u64 = 10;
 const CAST: u64 = 11;
 const ADDRESS: u64 = 12;
+const SELECT: u64 = 13;
+const COMPARE: u64 = 17;
 const ADDRESS_IN_BOUNDS: u64 = 20;
 const ELEMENTS: u64 = 22;
 
@@ -41,7 +44,7 @@ impl Reader<'_> {
             (NULL, ..) => ValueKind::Bits(0),
             (UNDEFINED, ..) => ValueKind::Undefined,
             (INTEGER, Type::Number(numeric), &[field]) => ValueKind::Bits(signed(field) & numeric.ones()),
-            (FLOAT, Type::Number(numeric), &[bits]) => ValueKind::Bits(bits & numeric.ones()),
+            (FLOAT, Type::Number(numeric), &[bits, ..]) => ValueKind::Bits(bits & numeric.ones()),
             (INTEGER | FLOAT, Type::Number(_), _) => return Err(invalid("a constant is malformed")),
             (AGGREGATE, _, parts) => {
                 ValueKind::Aggregate(List::append(&mut module.operands, parts.iter().map(id)))
@@ -60,7 +63,24 @@ impl Reader<'_> {
                 let operands = pairs.iter().skip(pairs.len() % 2 + 1).step_by(2).map(id);
                 ValueKind::Address(List::append(&mut module.operands, operands))
             }
-            _ => ValueKind::Expression,
+            (CAST, _, &[operator, _type, operand]) => {
+                expression(module, Opcode::Cast(operator as u8), &[operand])
+            }
+            (BINARY, _, &[operator, left, right, ..]) => {
+                expression(module, Opcode::Binary(operator as u8), &[left, right])
+            }
+            (COMPARE, _, &[_type, left, right, predicate]) => {
+                expression(module, Opcode::Compare(predicate as u8), &[left, right])
+            }
+            (SELECT, _, &[condition, then, otherwise]) => {
+                expression(module, Opcode::Select, &[then, otherwise, condition])
+            }
+            _ => ValueKind::Other,
         })
     }
+}
+
+fn expression(module: &mut Module, opcode: Opcode, operands: &[u64]) -> ValueKind {
+    let operands = operands.iter().map(|&number| ValueId(number as u32));
+    ValueKind::Expression(opcode, List::append(&mut module.operands, operands))
 }

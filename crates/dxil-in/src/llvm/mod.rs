@@ -96,8 +96,9 @@ pub(crate) enum ValueKind {
     Address(List),
     /// A constant cast, with its operand.
     Cast(List),
-    /// Any other constant expression.
-    Expression,
+    /// Arithmetic on constants that DXC left unfolded, as it does with `undef`.
+    Expression(Opcode, List),
+    Other,
 }
 
 pub(crate) struct Global {

@@ -18,6 +18,7 @@ const POINTER: u64 = 8;
 const HALF: u64 = 10;
 const ARRAY: u64 = 11;
 const VECTOR: u64 = 12;
+const DOUBLE_PAIR: u64 = 15;
 const METADATA: u64 = 16;
 const ANONYMOUS_STRUCT: u64 = 18;
 const STRUCT_NAME: u64 = 19;
@@ -147,7 +148,8 @@ impl Types {
             METADATA => Type::Metadata,
             HALF => Type::Number(Numeric::float(16)),
             FLOAT => Type::Number(Numeric::float(32)),
-            DOUBLE => Type::Number(Numeric::float(64)),
+            // DXC lets its type for literals slip out as a pair of doubles, of which the first says all.
+            DOUBLE | DOUBLE_PAIR => Type::Number(Numeric::float(64)),
             INTEGER => match fields.take()? {
                 bits @ 1..=64 => Type::Number(Numeric::integer(bits as u8)),
                 _ => Type::Other,

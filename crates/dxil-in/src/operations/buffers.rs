@@ -23,9 +23,15 @@ pub(super) fn load_row(call: &mut Lifter<'_, '_>) -> Result<()> {
 fn define_row(call: &mut Lifter<'_, '_>, buffer: Bound) -> Result<()> {
     let index = call.word(2)?;
     let row = call.builder.load(ROW, buffer.handle, &[index]);
+    let holds_halves = call.field(0)?.0 == Numeric::F16;
     call.define_fields(|builder, index, ty| {
         if ty.scalar == Scalar::Bool || u32::from(index) * ty.scalar.bits() >= 128 {
             return Ok(textures::mapped(builder));
+        }
+        // Unlike model 5, drivers take a `min16float` for a half, in the low bits of its word.
+        if holds_halves && ty == Type::F32 {
+            let word = cut(builder, row, index, Type::I32);
+            return Ok(builder.convert(Op::UnpackHalf, word, Scalar::F32));
         }
         Ok(cut(builder, row, index, ty))
     })

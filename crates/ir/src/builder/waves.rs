@@ -19,7 +19,7 @@ impl Builder<'_> {
             Scalar::F64 => self.convert(Op::Bitcast, value, Scalar::I64),
             _ => value,
         };
-        self.for_each_group(key, Self::ballot)
+        self.for_each_group(key, BALLOT, Self::ballot)
     }
 
     /// `WaveMultiPrefixSum` and its kin: combines `value` over the lower lanes that have the same ballot.
@@ -34,7 +34,7 @@ impl Builder<'_> {
         };
         let active = self.ballot(always);
         let key = self.binary(Op::And, ballot, active);
-        self.for_each_group(key, |builder, is_member| {
+        self.for_each_group(key, ty, |builder, is_member| {
             let term = builder.select(is_member, value, neutral);
             builder.emit(Op::WaveReduce, ty, &[term, Value::NONE], Detail::Reduce(reduction, Scan::Exclusive))
         })
@@ -52,9 +52,21 @@ impl Builder<'_> {
         self.emit(Op::WaveBallot, BALLOT, &[condition], Detail::None)
     }
 
-    /// Takes one trip for each distinct `key`. A lane keeps what `trip` gives where it is told that it is a member.
-    fn for_each_group(&mut self, key: Value, trip: impl FnOnce(&mut Self, Value) -> Value) -> Value {
+    /// Takes one trip for each distinct `key`. A lane keeps the `ty` that `trip` gives where it is told that it is
+    /// a member, and leaves at the start of the next. Mesa 22 overwrites what a lane takes out in mid-trip.
+    fn for_each_group(
+        &mut self,
+        key: Value,
+        ty: Type,
+        trip: impl FnOnce(&mut Self, Value) -> Value,
+    ) -> Value {
+        let (at_first, nothing) = (self.bool(false), self.zero(ty));
         let label = self.begin_loop(Hint::Keep);
+        let (was_done, kept) =
+            (self.parameter(Type::BOOL, Some(at_first)), self.parameter(ty, Some(nothing)));
+        self.begin_if(was_done, Hint::None);
+        self.exit(label, &[kept]);
+        self.end();
         let first = self.unary(Op::WaveReadFirst, key);
         let equal = self.binary(Op::IEq, key, first);
         let mut is_done = self.unary(Op::All, equal);
@@ -64,10 +76,8 @@ impl Builder<'_> {
             let is_helper = self.emit(Op::IsHelper, Type::BOOL, &[], Detail::None);
             is_done = self.binary(Op::Or, is_done, is_helper);
         }
-        self.begin_if(is_done, Hint::None);
-        self.exit(label, &[answer]);
+        self.continue_loop(label, &[is_done, answer]);
         self.end();
-        self.end();
-        self.result(answer.ty())
+        self.result(ty)
     }
 }
