@@ -12,7 +12,7 @@ use crate::syntax::{
 };
 use crate::tree::{Contents, EffectObject, ExpressionKind, Object, ObjectKind, Type, TypeId};
 
-const EFFECT_FUNCTIONS: [&str; 2] = ["CompileShader", "ConstructGSWithSO"];
+const EFFECT_FUNCTIONS: [&str; 3] = ["CompileShader", "ConstructGSWithSO", "BindInterfaces"];
 
 impl Checker<'_> {
     pub(super) fn technique(
@@ -153,7 +153,7 @@ impl Checker<'_> {
         self.refuse_if(self.dialect.refuses_as_dxc(), 3004, name.span, "DXC has no functions for effects")?;
         match (self.text(name.text), &self.syntax[arguments]) {
             ("CompileShader", &[_, call]) => self.compiled_shader(Some(call), span),
-            ("ConstructGSWithSO", [_, _] | [_, _, _, _, _, _]) => self.states(arguments, span),
+            ("ConstructGSWithSO", [_, _] | [_, _, _, _, _, _]) | ("BindInterfaces", [_, ..]) => self.states(arguments, span),
             (text, arguments) => Err(self.error(
                 3013,
                 name.span,

@@ -249,15 +249,24 @@ fn parameter_of(variable: &Variable) -> (TypeId, Direction) {
     )
 }
 
+/// An argument is taken up to the type that it has in common with the parameter, then down from there.
 fn scalar_cost(from: Scalar, to: Scalar, is_weak: bool) -> Cost {
-    let is_same_class = (from.is_float(), from.is_integer()) == (to.is_float(), to.is_integer());
-    let kind = match () {
-        _ if from == to => return 0,
-        _ if is_weak && is_same_class => Kind::Trifle,
-        _ if is_same_class && from < to && from.is_signed() == to.is_signed() => Kind::Promotion,
-        _ if is_same_class && from.unsigned() == to.unsigned() => Kind::Sign,
-        _ if from > to => Kind::Narrowing,
-        _ => Kind::Widening,
+    let is_same_class = |other: Scalar| (from.is_float(), from.is_integer()) == (other.is_float(), other.is_integer());
+    if is_weak && from != to && is_same_class(to) {
+        return if to.is_minimum_precision() { Kind::Widening } else { Kind::Trifle }.cost();
+    }
+    let common = from.common(to);
+    let differ_in_sign = |left: Scalar| left.unsigned() == common && !left.is_minimum_precision();
+    let is_promoted = is_same_class(common) && (from.is_signed() == common.is_signed() || !from.is_minimum_precision());
+    let up = match () {
+        _ if from == common => 0,
+        _ if differ_in_sign(from) => Kind::Sign.cost(),
+        _ if is_promoted => Kind::Promotion.cost(),
+        _ => Kind::Widening.cost(),
     };
-    kind.cost()
+    match () {
+        _ if to == common || (is_weak && up != 0) => up,
+        _ if differ_in_sign(to) => up + Kind::Sign.cost(),
+        _ => up + Kind::Narrowing.cost(),
+    }
 }

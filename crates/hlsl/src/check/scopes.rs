@@ -92,6 +92,8 @@ pub(super) struct BlockStart(usize);
 pub(super) struct Scopes {
     pub(super) scopes: Arena<ScopeId, Scope>,
     members: FxHashMap<(ScopeId, Symbol), Declared>,
+    /// The types whose names a variable or a function has taken in the same scope.
+    hidden_types: FxHashMap<(ScopeId, Symbol), Specified>,
     overloads: Arena<OverloadId, (Callable, Option<OverloadId>)>,
     locals: Vec<Local>,
     block: usize,
@@ -103,6 +105,7 @@ impl Scopes {
         Self {
             scopes: vec![Scope { parent: None, name: None, record: None, included: Vec::new() }].into(),
             members: FxHashMap::with_capacity_and_hasher(100, Default::default()),
+            hidden_types: FxHashMap::default(),
             overloads: Arena::default(),
             locals: Vec::with_capacity(64),
             block: 0,
@@ -135,7 +138,9 @@ impl Scopes {
 
     pub(super) fn insert(&mut self, scope: ScopeId, name: Symbol, declared: Declared) {
         self.occurrences_of(name).is_in_a_scope = true;
-        self.members.insert((scope, name), declared);
+        if let Some(Declared { entity: Entity::Type(hidden), .. }) = self.members.insert((scope, name), declared) {
+            self.hidden_types.insert((scope, name), hidden);
+        }
     }
 
     pub(super) fn insert_local(&mut self, name: Symbol, declared: Declared) {
@@ -203,6 +208,14 @@ impl Scopes {
     pub(super) fn functions_visible(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
         let found = self.member(scope, name).filter(|entity| matches!(entity, Entity::Functions(_)));
         found.or_else(|| self.functions_visible(self.scopes[scope].parent?, name))
+    }
+
+    /// The same, looking past all that isn't a type.
+    pub(super) fn type_visible(&mut self, scope: ScopeId, name: Symbol) -> Option<Specified> {
+        match self.member(scope, name) {
+            Some(Entity::Type(specified)) => Some(specified),
+            _ => self.hidden_types.get(&(scope, name)).copied().or_else(|| self.type_visible(self.scopes[scope].parent?, name)),
+        }
     }
 
     /// The innermost namespace that `scope` is or stands in.

@@ -171,6 +171,7 @@ impl Checker<'_> {
         let entity = self.find(path)?;
         match self.type_of_entity(entity, path)? {
             Some(specified) => Ok(specified),
+            None if let Some(specified) = self.hidden_type(path) => Ok(specified),
             None if entity.is_none() => Err(self.unknown(path, "type")),
             None => Err(self.error(
                 3000,
@@ -178,6 +179,12 @@ impl Checker<'_> {
                 format!("`{}` is not a type", self.text(path.name.text)),
             )),
         }
+    }
+
+    /// Where only a type can stand, a variable doesn't hide one.
+    fn hidden_type(&mut self, path: &Path) -> Option<Specified> {
+        let is_plain = path.qualifier == Qualifier::None && path.arguments.is_none();
+        self.scopes.type_visible(self.context.scope, path.name.text).filter(|_| is_plain && !self.dialect.refuses_as_fxc())
     }
 
     /// The type that `path` names, given what was found for it, if it names one.

@@ -88,10 +88,14 @@ impl Scalar {
         if self == Self::Bool { Self::Int } else { self }
     }
 
-    /// The one that an operator on both works in. A 32-bit `half` gives way to `float` beside another number.
+    /// The one that an operator on both works in: the higher in rank, but unsigned if either integer is.
+    /// A 32-bit `half` gives way to `float` beside another number.
     pub fn common(self, other: Scalar) -> Scalar {
-        let (low, high) = (self.min(other), self.max(other));
-        if high == Self::Half && low != high && low != Self::Bool { Self::Float } else { high }
+        match (self.min(other), self.max(other)) {
+            (low, Self::Half) if low != Self::Half && low != Self::Bool => Self::Float,
+            (low, high) if low.is_unsigned() => high.unsigned(),
+            (_, high) => high,
+        }
     }
 
     pub fn is_minimum_precision(self) -> bool {
