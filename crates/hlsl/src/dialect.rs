@@ -64,7 +64,13 @@ impl Dialect {
 
     /// Whether to refuse something that has a clear meaning because DXC does.
     pub fn refuses_as_dxc(&self) -> bool {
-        self.fxc_limits && !self.is_fxc()
+        self.is_limited() && !self.is_fxc()
+    }
+
+    /// Whether to refuse what Microsoft's compiler for this version refuses. Model 6 has no other dialect
+    /// than DXC's, so there it takes no flag.
+    pub fn is_limited(&self) -> bool {
+        self.fxc_limits || self.profile.model >= Model(6, 0)
     }
 
     /// Whether `&&`, `||` and `?:` take scalars and evaluate only the operands that they need.

@@ -4,7 +4,7 @@
 //! start-up. Few words are keywords everywhere. The rest are recognized where they can start something
 //! and are ordinary names elsewhere, unless the dialect asks for Microsoft's limits.
 
-use prismc_base::{Id, Interner, Symbol};
+use prismc_base::{Id, Interner, Model, Symbol};
 
 use crate::Dialect;
 use crate::tree::{ArrayRole, EffectObject, Modifiers, Numeric, OBJECTS, ObjectKind, SCALARS, Scalar, Shape};
@@ -17,8 +17,9 @@ pub(crate) enum Word {
     /// A row of [`MODIFIERS`].
     Modifier(u8),
     Type(BuiltinType),
-    /// A type of Direct3D 9 in another letter case, such as `FLOAT`. A declaration can take the name.
-    LegacyType(BuiltinType),
+    /// A type whose name a declaration can take: one of Direct3D 9 in another letter case, such as `FLOAT`,
+    /// or one that is newer than FXC.
+    SoftType(BuiltinType),
     /// A struct or an alias that model 6 has without a declaration.
     PredeclaredType,
 }
@@ -68,6 +69,9 @@ pub(crate) enum Keyword {
     PackOffset,
     Pass,
     Register,
+    /// A word of C++ that HLSL keeps, and has no use for.
+    Reserved,
+
     SamplerState,
     SizeOf,
     Technique,
@@ -84,7 +88,7 @@ pub(crate) enum Keyword {
 
 /// Each modifier, and whether FXC refuses it as a name.
 #[rustfmt::skip]
-pub(crate) const MODIFIERS: [(&str, Modifiers, bool); 32] = [
+pub(crate) const MODIFIERS: [(&str, Modifiers, bool); 33] = [
     ("const", Modifiers::CONST, true),
     ("static", Modifiers::STATIC, true),
     ("in", Modifiers::IN, true),
@@ -103,6 +107,7 @@ pub(crate) const MODIFIERS: [(&str, Modifiers, bool); 32] = [
     ("export", Modifiers::EXPORT, true),
     ("precise", Modifiers::PRECISE, false),
     ("globallycoherent", Modifiers::GLOBALLY_COHERENT, false),
+    ("reordercoherent", Modifiers::GLOBALLY_COHERENT, false),
     ("linear", Modifiers::LINEAR, true),
     ("centroid", Modifiers::CENTROID, true),
     ("nointerpolation", Modifiers::NO_INTERPOLATION, true),
@@ -177,11 +182,12 @@ impl Vocabulary {
         } else if let Some(row) = MODIFIERS.iter().position(|row| row.0 == text) {
             Word::Modifier(row as u8)
         } else if let Some(builtin) = self.builtin_type(text) {
-            Word::Type(builtin)
+            let is_new = matches!(builtin, BuiltinType::Object(kind) if is_newer_than_fxc(kind));
+            if is_new { Word::SoftType(builtin) } else { Word::Type(builtin) }
         } else if let Some(row) = LEGACY_TYPES.iter().find(|row| row.0.eq_ignore_ascii_case(text))
             && (!self.dialect.refuses_as_dxc() || matches!(text, "Texture" | "PixelShader" | "VertexShader"))
         {
-            Word::LegacyType(row.1)
+            Word::SoftType(row.1)
         } else if !self.dialect.is_fxc() && crate::check::is_predeclared_type(text) {
             Word::PredeclaredType
         } else {
@@ -196,6 +202,12 @@ impl Vocabulary {
             "InputPatch" => Some(BuiltinType::Patch(ArrayRole::InputPatch)),
             "OutputPatch" => Some(BuiltinType::Patch(ArrayRole::OutputPatch)),
             "String" if !self.dialect.is_fxc() => None,
+            "sampler1D" | "sampler2D" | "sampler3D" | "samplerCUBE" | "texture1D" | "texture2D"
+            | "texture3D" | "textureCUBE"
+                if self.dialect.profile.model >= Model(6, 0) =>
+            {
+                None
+            }
             _ => self
                 .numeric_type(text)
                 .map(BuiltinType::Numeric)
@@ -227,9 +239,10 @@ impl Word {
     /// Whether Microsoft's compilers refuse to declare it, in any scope.
     pub(crate) fn is_reserved(self, dialect: &Dialect) -> bool {
         match self {
+            Word::Keyword(Keyword::Reserved) => true,
             Word::Keyword(keyword) => keyword < Keyword::Single && dialect.is_fxc(),
             Word::Modifier(row) => MODIFIERS[row as usize].2,
-            Word::Type(BuiltinType::Numeric(_)) => !dialect.is_fxc(),
+            Word::Type(BuiltinType::Numeric(_)) => false,
             Word::Type(_) => dialect.is_fxc(),
             _ => false,
         }
@@ -241,6 +254,11 @@ impl Keyword {
     pub(crate) fn is_hard(self) -> bool {
         self < Keyword::Access
     }
+}
+
+fn is_newer_than_fxc(kind: ObjectKind) -> bool {
+    use ObjectKind::*;
+    matches!(kind, ConstantBuffer | TextureBuffer | SubpassInput { .. } | AccelerationStructure | RayQuery)
 }
 
 fn keyword(text: &str) -> Option<Keyword> {
@@ -283,6 +301,9 @@ fn keyword(text: &str) -> Option<Keyword> {
         "unsigned" => Keyword::Unsigned,
         "using" => Keyword::Using,
         "technique10" | "technique11" => Keyword::VersionedTechnique,
+        "catch" | "char" | "const_cast" | "delete" | "dynamic_cast" | "explicit" | "friend" | "goto"
+        | "long" | "mutable" | "new" | "reinterpret_cast" | "short" | "signed" | "static_cast" | "throw"
+        | "try" | "union" | "virtual" => Keyword::Reserved,
         "single" => Keyword::Single,
         "_Static_assert" | "static_assert" => Keyword::StaticAssert,
         "this" => Keyword::This,

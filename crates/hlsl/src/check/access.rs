@@ -8,8 +8,8 @@ use super::scopes::{Entity, Member};
 use super::{Checked, Checker};
 use crate::syntax::{self, ExpressionKind as Written, Name, Qualifier};
 use crate::tree::{
-    Access, Constant, Dimension, ExpressionKind, Numeric, Object, ObjectKind, Scalar, Shape, StatementKind,
-    StructId, Type, TypeId, Variable,
+    Access, Constant, Contents, Dimension, ExpressionKind, Numeric, Object, ObjectKind, Scalar, Shape,
+    StatementKind, StructId, Type, TypeId, Variable,
 };
 use crate::{Reported, Version, intrinsics};
 
@@ -28,7 +28,7 @@ impl Checker<'_> {
         }
         let base = self.contents(base);
         let has_length = self.text(name.text) == "Length"
-            && (!self.dialect.fxc_limits || self.dialect.version <= Version::V2016);
+            && (!self.dialect.is_limited() || self.dialect.version <= Version::V2016);
         match self.program.types.get(base.ty) {
             Type::Struct(id) => match self.scopes.member(self.records[id].scope, name.text) {
                 Some(Entity::Field(member)) => Ok(self.field_of(base, member, span)),
@@ -169,7 +169,7 @@ impl Checker<'_> {
 
     fn heap_element(&mut self, index: syntax::ExpressionId, span: Span) -> Checked<Operand> {
         let index = self.value_of_type(index, TypeId::UINT)?.id;
-        let is_too_early = self.dialect.fxc_limits && self.dialect.profile.model < prismc_base::Model(6, 6);
+        let is_too_early = self.dialect.is_limited() && self.dialect.profile.model < prismc_base::Model(6, 6);
         self.refuse_if(is_too_early, 3004, span, "descriptor heaps need shader model 6.6")?;
         Ok(self.add(ExpressionKind::Heap(index), TypeId::VOID, span))
     }
@@ -200,6 +200,14 @@ impl Checker<'_> {
     #[inline(never)]
     fn element(&mut self, base: Operand, index: Operand, span: Span) -> Checked<Operand> {
         let (ty, length) = match self.program.types.get(base.ty) {
+            Type::Array { element, length: None, .. }
+                if self.program.types.contents(element) == Contents::NUMBERS =>
+            {
+                return Err(self.fail(Diagnostic::unsupported(
+                    self.span_of(base),
+                    "an array without a length can't be indexed",
+                )));
+            }
             Type::Array { element, length, .. } => (element, length),
             Type::Numeric(Numeric { scalar, shape: Shape::Vector(length) }) => {
                 (TypeId::scalar(scalar), Some(length.into()))
@@ -223,9 +231,18 @@ impl Checker<'_> {
                 });
             }
         };
+        let is_vector = |ty| {
+            self.program.types.numeric(ty).is_some_and(|numeric| matches!(numeric.shape, Shape::Vector(_)))
+        };
+        let is_vector_base = is_vector(base.ty);
+        let is_refused = self.dialect.refuses_as_fxc() && is_vector_base && is_vector(index.ty);
+        self.refuse_if(is_refused, 3120, self.span_of(index), "the index of a vector must be a scalar")?;
         let index = self.index(index)?;
+        let is_array = matches!(self.program.types.get(base.ty), Type::Array { .. });
+        let is_minded =
+            is_vector_base || (is_array && self.context.body.is_none_or(|body| body.is_reachable));
         if let (Some(value), Some(length), true) =
-            (self.literal(index.id), length, self.dialect.refuses_as_dxc())
+            (self.literal(index.id), length, self.dialect.refuses_as_dxc() && is_minded)
             && !(0..length.into()).contains(&value.integer())
         {
             let message = format!("the index {} is outside `{}`", value.integer(), self.type_name(base.ty));
@@ -236,7 +253,7 @@ impl Checker<'_> {
 
     fn index(&mut self, index: Operand) -> Checked<Operand> {
         match self.program.types.numeric(index.ty) {
-            Some(numeric) if numeric.shape.count() == 1 || !self.dialect.fxc_limits => Ok(self
+            Some(numeric) if numeric.shape.count() == 1 || !self.dialect.is_limited() => Ok(self
                 .coerce_and_warn(index, if numeric.scalar.is_signed() { TypeId::INT } else { TypeId::UINT })),
             _ => Err(self.error(
                 3120,
@@ -256,7 +273,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Operand> {
         let ty = TypeId::new(Scalar::Uint, Shape::lanes(dimension.coordinates()));
-        if self.dialect.refuses_as_fxc()
+        if self.dialect.is_limited()
             && self.program.types.components(index.ty) != dimension.coordinates().into()
         {
             return Err(self.error(

@@ -65,12 +65,9 @@ impl Checker<'_> {
             }
             // Before model 4 a texture goes with a sampler, so FXC lets each have the other's register.
             (Some(ObjectKind::Texture(..)), Some(b't')) => given == b's',
-            (Some(ObjectKind::Sampler(_)), _) => given == b't' && !is_modern,
+            (Some(ObjectKind::Sampler(_)), _) => given == b't' && (!is_modern || !self.dialect.is_fxc()),
             (_, Some(_)) => false,
-            _ => {
-                let is_in_buffer = matches!(storage, Storage::Uniform(Some(_)));
-                !(is_number && is_in_buffer && given == b't' && self.dialect.refuses_as_dxc())
-            }
+            _ => !(is_number && given == b't' && self.dialect.refuses_as_dxc()),
         };
         if is_fitting || !matches!(storage, Storage::Uniform(_) | Storage::Parameter(_)) {
             return Ok(registers);
@@ -131,7 +128,7 @@ impl Checker<'_> {
         let space = parts.last().and_then(|(name, _)| self.space(self.text(name.text)));
         if space.is_some() {
             parts.pop();
-            let is_too_early = self.dialect.fxc_limits && self.dialect.profile.model < Model(5, 1);
+            let is_too_early = self.dialect.is_limited() && self.dialect.profile.model < Model(5, 1);
             self.refuse_if(is_too_early, 3721, span, "a register space needs shader model 5.1")?;
         }
         let first = parts.first().map(|(name, _)| self.text(name.text));

@@ -51,7 +51,7 @@ impl Checker<'_> {
         let is_value = matches!(found, Some(Entity::Variable(_) | Entity::Field(_) | Entity::Constant(..)));
         // `float distance = distance(a, b)` is clear enough, though the variable hides the function.
         let looks_further = is_value
-            && !self.dialect.fxc_limits
+            && !self.dialect.is_limited()
             && !self.is_struct_value(found)
             && path.qualifier == Qualifier::None;
         let entity = if looks_further {

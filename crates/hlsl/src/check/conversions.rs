@@ -27,6 +27,7 @@ impl Checker<'_> {
     pub(super) fn converts(&self, operand: Operand, to: TypeId) -> bool {
         match (operand.ty, self.program[operand.id].kind, self.program.types.object(to)) {
             (TypeId::VOID, ExpressionKind::Effect, Some(_)) => true,
+            (_, ExpressionKind::Effect, Some(Object { kind: ObjectKind::ComparisonSampler, .. })) => true,
             (TypeId::VOID, ExpressionKind::Heap(_), Some(object)) => object.kind.register_class().is_some(),
             (from, ..) => from != TypeId::VOID && self.type_converts(from, to),
         }
@@ -34,11 +35,15 @@ impl Checker<'_> {
 
     pub(super) fn type_converts(&self, from: TypeId, to: TypeId) -> bool {
         let types = &self.program.types;
+        let is_array = |ty| matches!(types.get(ty), Type::Array { .. });
         match (types.get(from), types.get(to)) {
             _ if from == to => true,
-            (Type::Numeric(from), Type::Numeric(to)) => reshapes(from.shape, to.shape),
+            (Type::Numeric(source), Type::Numeric(target)) => {
+                reshapes(source.shape, target.shape)
+                    && !(self.dialect.refuses_as_fxc() && self.cuts_matrix(from, to))
+            }
             (Type::Enum { scoped, .. }, Type::Numeric(_)) => !scoped,
-            (Type::Object(from), Type::Object(to)) => objects_match(from, to),
+            (Type::Object(_), Type::Object(_)) => self.objects_convert(from, to),
             (
                 Type::Object(Object {
                     kind: ObjectKind::ConstantBuffer | ObjectKind::TextureBuffer,
@@ -52,12 +57,18 @@ impl Checker<'_> {
             {
                 true
             }
-            (
-                Type::Array { element: left, length, .. },
-                Type::Array { element: right, length: other, .. },
-            ) if length == other && self.differ_only_in_majority(left, right) => true,
+            (Type::Array { role, .. }, Type::Array { role: other, .. })
+                if role != other && self.dialect.refuses_as_dxc() =>
+            {
+                false
+            }
+            (Type::Array { .. }, Type::Array { .. }) if self.differ_only_in_majority(from, to) => true,
+            // DXC takes any array for a parameter without a length, and gives the function none of its elements.
+            (Type::Array { element, .. }, Type::Array { element: other, length: None, .. }) => {
+                element == other && types.contents(to) == Contents::NUMBERS
+            }
             (Type::Struct(_) | Type::Array { .. }, Type::Struct(_) | Type::Array { .. }) => {
-                self.dialect.version < Version::V2021
+                (self.dialect.version < Version::V2021 || (is_array(from) && is_array(to)))
                     && !self.lacks_length(from)
                     && !self.lacks_length(to)
                     && types.components(from) == types.components(to)
@@ -83,9 +94,22 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether an object can be known by another type.
     fn objects_convert(&self, from: TypeId, to: TypeId) -> bool {
-        let types = &self.program.types;
-        types.object(from).zip(types.object(to)).is_some_and(|(from, to)| objects_match(from, to))
+        let Some((from, to)) = self.program.types.object(from).zip(self.program.types.object(to)) else {
+            return false;
+        };
+        match (from.kind, to.kind) {
+            (ObjectKind::Sampler(from), ObjectKind::Sampler(to)) => {
+                from == to || from.is_none() || to.is_none()
+            }
+            (ObjectKind::Texture(..), ObjectKind::Effect(EffectObject::Texture)) => true,
+            _ => {
+                from.kind == to.kind
+                    && from.element == to.element
+                    && (from.count == to.count || !self.dialect.refuses_as_dxc())
+            }
+        }
     }
 
     /// Whether one component can take the place of another in a cast or a list.
@@ -223,7 +247,7 @@ impl Checker<'_> {
             (Some(from), None) if from.shape.count() == 1 => {
                 let is_aggregate = matches!(types.get(to), Type::Struct(_) | Type::Array { .. });
                 is_aggregate
-                    && (!self.dialect.fxc_limits || (types.contents(to) - Contents::NUMBERS).is_empty())
+                    && (!self.dialect.refuses_as_fxc() || (types.contents(to) - Contents::NUMBERS).is_empty())
             }
             _ if types.components(from) == 1 && types.contents(from) == Contents::NUMBERS => {
                 types.contents(to) == Contents::NUMBERS
@@ -265,18 +289,5 @@ pub(super) fn reshapes(from: Shape, to: Shape) -> bool {
         from.rows() >= to.rows() && from.columns() >= to.columns()
     } else {
         from.count() == to.count() || (from.count() > to.count() && is_line(from) && is_line(to))
-    }
-}
-
-/// Whether an object can be known by another type.
-fn objects_match(from: Object, to: Object) -> bool {
-    match (from.kind, to.kind) {
-        (ObjectKind::Sampler(from), ObjectKind::Sampler(to)) => from == to || from.is_none() || to.is_none(),
-        (ObjectKind::Texture(..), ObjectKind::Effect(EffectObject::Texture)) => true,
-        _ => {
-            from.kind == to.kind
-                && from.element == to.element
-                && (from.count == to.count || to.count == 0 || from.count == 0)
-        }
     }
 }

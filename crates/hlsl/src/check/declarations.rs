@@ -9,7 +9,8 @@ use crate::list::List;
 use crate::syntax::{
     self, Attribute, DeclarationId, DeclarationKind, Declarator, ExpressionKind, Name, Path, Tail, TypeKind,
 };
-use crate::tree::{Buffer, BufferKind, Modifiers};
+use crate::tree::{Buffer, BufferKind, Modifiers, Numeric, TypeId};
+use crate::vocabulary::{BuiltinType, Word};
 
 impl Checker<'_> {
     pub(super) fn declarations(&mut self, list: List<DeclarationId>) {
@@ -27,6 +28,11 @@ impl Checker<'_> {
         match *kind {
             DeclarationKind::Variables { ty, declarators } if declarators.is_empty() => self.lone_type(ty),
             DeclarationKind::Variables { ty, declarators } => self.variables(ty, declarators, attributes),
+            DeclarationKind::Typedef { .. }
+                if !is_at_file_level && self.context.body.is_none() && self.dialect.refuses_as_fxc() =>
+            {
+                Err(self.error(3000, span, "FXC takes no `typedef` in a struct"))
+            }
             DeclarationKind::Typedef { ty, declarators } => self.typedef(ty, declarators),
             DeclarationKind::Function(function) => self.function(function, attributes),
             DeclarationKind::Template { parameters, declaration } if self.context.body.is_none() => {
@@ -73,13 +79,22 @@ impl Checker<'_> {
                 (Err(_), _) => self.poison(name),
                 (Ok(aliased), Some(Declared { entity: Entity::Type(earlier), .. }))
                     if earlier.ty == aliased.ty && !self.dialect.refuses_as_fxc() => {}
+                (Ok(aliased), None) if !self.dialect.is_fxc() && self.is_builtin_name(name, aliased.ty) => {}
                 (Ok(aliased), _) => self.declare(name, Entity::Type(aliased))?,
             }
         }
         Ok(())
     }
 
-    pub(super) fn aliased(&mut self, specified: Specified, declarator: &Declarator) -> Checked<Specified> {
+    fn is_builtin_name(&mut self, name: Name, ty: TypeId) -> bool {
+        let numeric =
+            self.program.types.numeric(ty).map(|numeric| Numeric { shape: numeric.shape.plain(), ..numeric });
+        numeric.is_some_and(|numeric| {
+            self.vocabulary.word(name.text, self.interner) == Word::Type(BuiltinType::Numeric(numeric))
+        })
+    }
+
+    fn aliased(&mut self, specified: Specified, declarator: &Declarator) -> Checked<Specified> {
         let span = declarator.name.name.span;
         self.allow_modifiers(specified.modifiers, OF_TYPES | Modifiers::VOLATILE, "a type", span)?;
         if declarator.initializer.is_some() || declarator.tail.semantic.is_some() {

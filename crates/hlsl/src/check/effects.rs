@@ -68,10 +68,10 @@ impl Checker<'_> {
         if blocks == 0 {
             return Ok(());
         }
-        if types.contents(ty) == Contents::NUMBERS && !self.dialect.fxc_limits {
+        if types.contents(ty) == Contents::NUMBERS && !self.dialect.is_limited() {
             return Err(self.error(3000, span, "a variable's list of values needs `=` before it"));
         }
-        if blocks != types.components(ty) && self.dialect.fxc_limits {
+        if blocks != types.components(ty) && self.dialect.is_limited() {
             return Err(self.error(
                 3014,
                 span,
@@ -81,9 +81,29 @@ impl Checker<'_> {
         self.expressions(declarator.states).map(drop)
     }
 
-    pub(super) fn states(&mut self, values: List<syntax::ExpressionId>, span: Span) -> Checked<Operand> {
+    /// `sampler_state { … }`, or the block of a variable or a pass.
+    pub(super) fn state_block(&mut self, values: List<syntax::ExpressionId>, span: Span) -> Checked<Operand> {
+        let is_misplaced = self.context.body.is_some_and(|body| body.function.is_some());
+        self.refuse_if(
+            is_misplaced && self.dialect.is_limited(),
+            3000,
+            span,
+            "a state block can't stand in a function",
+        )?;
         self.in_effect(|checker| checker.state_values(values))?;
+        Ok(self.effect_value(ObjectKind::Sampler(None), span))
+    }
+
+    pub(super) fn null(&mut self, span: Span) -> Checked<Operand> {
+        self.refuse_if(self.dialect.refuses_as_dxc(), 3004, span, "DXC has no `NULL`")?;
         Ok(self.add(ExpressionKind::Effect, TypeId::VOID, span))
+    }
+
+    /// Whether the initializer of a global of type `ty` is one that DXC skips.
+    pub(super) fn is_skipped(&self, ty: TypeId, initializer: syntax::ExpressionId) -> bool {
+        let kind = self.program.types.object(self.program.types.innermost(ty)).map(|object| object.kind);
+        let is_effect = matches!(kind, Some(ObjectKind::Effect(kind)) if kind != EffectObject::String);
+        !self.dialect.is_fxc() && (is_effect || matches!(self.syntax[initializer].kind, Written::States(_)))
     }
 
     fn state_values(&mut self, values: List<syntax::ExpressionId>) -> Checked<()> {
@@ -101,9 +121,9 @@ impl Checker<'_> {
         result
     }
 
-    pub(super) fn effect_object(&mut self, kind: EffectObject, span: Span) -> Operand {
-        let object =
-            Object { kind: ObjectKind::Effect(kind), element: TypeId::VOID, count: 0, normalization: None };
+    /// A value that is bound to nothing.
+    pub(super) fn effect_value(&mut self, kind: ObjectKind, span: Span) -> Operand {
+        let object = Object { kind, element: TypeId::VOID, count: 0, normalization: None };
         let ty = self.program.types.intern(Type::Object(object));
         self.add(ExpressionKind::Effect, ty, span)
     }
@@ -153,7 +173,10 @@ impl Checker<'_> {
         self.refuse_if(self.dialect.refuses_as_dxc(), 3004, name.span, "DXC has no functions for effects")?;
         match (self.text(name.text), &self.syntax[arguments]) {
             ("CompileShader", &[_, call]) => self.compiled_shader(Some(call), span),
-            ("ConstructGSWithSO", [_, _] | [_, _, _, _, _, _]) | ("BindInterfaces", [_, ..]) => self.states(arguments, span),
+            ("ConstructGSWithSO", [_, _] | [_, _, _, _, _, _]) | ("BindInterfaces", [_, ..]) => {
+                self.in_effect(|checker| checker.state_values(arguments))?;
+                Ok(self.add(ExpressionKind::Effect, TypeId::VOID, span))
+            }
             (text, arguments) => Err(self.error(
                 3013,
                 name.span,

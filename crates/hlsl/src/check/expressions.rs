@@ -11,8 +11,8 @@ use crate::syntax::{
     self, ExpressionKind as Written, FloatSuffix, Literal, Path, Qualifier, TemplateArgument,
 };
 use crate::tree::{
-    Constant, Contents, EffectObject, Expression, ExpressionId, ExpressionKind, Scalar, Storage, Type,
-    TypeId, VariableId,
+    Constant, Contents, EffectObject, Expression, ExpressionId, ExpressionKind, ObjectKind, Scalar, Storage,
+    Type, TypeId, VariableId,
 };
 
 /// A checked expression.
@@ -39,7 +39,7 @@ impl Checker<'_> {
     fn expression_kind(&mut self, kind: &Written, span: Span) -> Checked<Operand> {
         match *kind {
             Written::Literal(literal) => self.written_literal(literal, span),
-            Written::String(_) => Ok(self.effect_object(EffectObject::String, span)),
+            Written::String(_) => Ok(self.effect_value(ObjectKind::Effect(EffectObject::String), span)),
             Written::Name(ref path) => self.named_value(path, span),
             Written::Member { base, member, .. } => self.member(base, member, span),
             Written::Index { base, index } => self.subscript(base, index, span),
@@ -57,9 +57,9 @@ impl Checker<'_> {
             Written::Initializer(_) => {
                 Err(self.error(3000, span, "a list in braces can only initialize a variable"))
             }
-            Written::Null => Ok(self.add(ExpressionKind::Effect, TypeId::VOID, span)),
+            Written::Null => self.null(span),
             Written::Compile(call) => self.compiled_shader(call, span),
-            Written::States(values) => self.states(values, span),
+            Written::States(values) => self.state_block(values, span),
         }
     }
 
@@ -130,16 +130,25 @@ impl Checker<'_> {
                 if value > u32::MAX.into() {
                     return Err(self.error(3000, span, "this number doesn't fit in 32 bits"));
                 }
-                self.refuse_if(longs > 1 && dialect.fxc_limits, 3000, span, "FXC has no `ll` suffix")?;
+                self.refuse_if(longs > 1 && dialect.is_limited(), 3000, span, "FXC has no `ll` suffix")?;
                 (Constant::Integer(value as i64), (is_unsigned || !is_decimal).then_some(Scalar::Uint))
             }
-            Literal::Integer { value, is_decimal, is_unsigned, longs } => {
-                let is_weak =
-                    !is_unsigned && longs == 0 && dialect.has_weak_literals() && i64::try_from(value).is_ok();
-                (
-                    Constant::Integer(value as i64),
-                    (!is_weak).then(|| integer_type(value, is_decimal, is_unsigned, longs > 0)),
-                )
+            Literal::Integer { value, is_decimal, is_unsigned, longs } if !dialect.has_weak_literals() => (
+                Constant::Integer(value as i64),
+                Some(integer_type(value, is_decimal, is_unsigned, longs > 0)),
+            ),
+            Literal::Integer { value, is_unsigned, longs, .. } => {
+                let scalar = match (is_unsigned, longs) {
+                    (false, 0) => (value > i64::MAX as u64).then_some(Scalar::Uint64),
+                    (false, 1) => Some(Scalar::Int),
+                    (false, _) => Some(Scalar::Int64),
+                    (true, 2) => Some(Scalar::Uint64),
+                    (true, _) => Some(Scalar::Uint),
+                };
+                if value > u32::MAX.into() && scalar.is_some_and(|scalar| scalar.bits() == 32) {
+                    self.warn(3205, span, "this number is cut to 32 bits: a 64-bit suffix is `ll` or `ull`");
+                }
+                (Constant::Integer(value as i64), scalar)
             }
         };
         Ok(match scalar {

@@ -50,6 +50,8 @@ pub(super) struct Body {
     pub(super) function: Option<FunctionId>,
     pub(super) is_reachable: bool,
     pub(super) has_return: bool,
+    /// A `switch` on an enum needs no `default` to cover all its values.
+    pub(super) has_enum_switch: bool,
     pub(super) in_loop: bool,
     /// Whether the innermost construct that `break` can leave is a `switch`.
     pub(super) in_switch: bool,
@@ -73,8 +75,7 @@ const OF_FUNCTIONS: Modifiers = OF_TYPES
     .union(Modifiers::INTERPOLATION)
     .union(Modifiers::STATIC)
     .union(Modifiers::INLINE)
-    .union(Modifiers::EXPORT)
-    .union(Modifiers::EXTERN);
+    .union(Modifiers::EXPORT);
 
 impl Checker<'_> {
     pub(super) fn function(
@@ -84,7 +85,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let function = &self.syntax[written];
         let (name, has_body) = (function.name.name, function.body.is_some());
-        if has_body && self.context.body.is_some() {
+        if (has_body || self.dialect.refuses_as_fxc()) && self.context.body.is_some() {
             return Err(self.error(3000, name.span, "a function can't be defined inside another"));
         }
         let qualifier = self.qualifying_scope(function.name.qualifier)?;
@@ -231,7 +232,9 @@ impl Checker<'_> {
             let (old, is_repeated) = (self.program[old], self.program[new].initializer.is_some());
             let message = "only the first declaration can give default arguments";
             self.refuse_if(
-                is_repeated && self.dialect.refuses_as_fxc(),
+                is_repeated
+                    && (self.dialect.refuses_as_fxc()
+                        || (self.dialect.is_limited() && old.initializer.is_some())),
                 3114,
                 self.program[new].span,
                 message,
@@ -268,7 +271,7 @@ impl Checker<'_> {
         self.check_interpolation(modifiers, span)?;
         self.require_length(return_type, span)?;
         self.refuse_pack_offset(&function.tail)?;
-        if return_type == TypeId::VOID && function.tail.semantic.is_some() && self.dialect.fxc_limits {
+        if return_type == TypeId::VOID && function.tail.semantic.is_some() && self.dialect.refuses_as_fxc() {
             return Err(self.error(3076, span, "a `void` function can't have a semantic"));
         }
         let owner =
@@ -323,6 +326,9 @@ impl Checker<'_> {
         if ty == TypeId::VOID {
             self.require_complete(ty, span)?;
         }
+        let is_lost = self.program.types.contents(ty) == Contents::STREAMS
+            && !modifiers.contains(Modifiers::IN | Modifiers::OUT);
+        self.refuse_if(is_lost && dialect.refuses_as_fxc(), 3522, span, "a stream must be `inout`")?;
         let ty = self.array_type(ty, declarator.dimensions, span)?;
         if dialect.is_fxc() && self.program.types.contents(ty) != Contents::RESOURCES {
             self.require_length(ty, span)?;
@@ -435,7 +441,7 @@ impl Checker<'_> {
         self.signatures[id].ending =
             if body.has_return { Ending::MayNotReturn } else { Ending::NeverReturns };
         _ = self.refuse_if(
-            self.dialect.refuses_as_dxc(),
+            self.dialect.refuses_as_dxc() && !body.has_enum_switch,
             3507,
             span,
             "this function can end without returning a value",

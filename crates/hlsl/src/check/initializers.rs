@@ -32,14 +32,35 @@ impl Checker<'_> {
         ty: TypeId,
         written: syntax::ExpressionId,
     ) -> Checked<Option<Operand>> {
-        let (value, span) = (self.initializer(ty, written)?, self.syntax[written].span);
-        let contents = self.program.types.contents(ty);
+        if self.is_skipped(ty, written) {
+            return Ok(None);
+        }
+        let (contents, span) = (self.program.types.contents(ty), self.syntax[written].span);
+        let value = match self.syntax[written].kind {
+            Written::Initializer(_)
+                if self.dialect.is_fxc()
+                    && contents.contains(Contents::NUMBERS)
+                    && !self.lacks_length(ty) =>
+            {
+                let mut operands = Operands::new();
+                self.gather(written, &mut operands)?;
+                // FXC drops a list that holds a state block or a shader, whatever their places.
+                if operands
+                    .iter()
+                    .any(|operand| matches!(self.program[operand.id].kind, ExpressionKind::Effect))
+                {
+                    return Ok(None);
+                }
+                self.listed(ty, &mut operands, span)?
+            }
+            _ => self.initializer(ty, written)?,
+        };
         if contents.contains(Contents::NUMBERS)
             && !contents.contains(Contents::EFFECT_OBJECTS)
             && self.evaluate(value.id).is_none()
         {
             let is_refused =
-                self.dialect.refuses_as_fxc() || (self.dialect.fxc_limits && contents != Contents::NUMBERS);
+                self.dialect.refuses_as_fxc() || (self.dialect.is_limited() && contents != Contents::NUMBERS);
             self.refuse_if(is_refused, 3011, span, "the default value of a uniform must be a constant")?;
             self.warn(3011, span, "this default value is not a constant, and is ignored");
         }
@@ -65,12 +86,15 @@ impl Checker<'_> {
         match *operands {
             [operand] if is_numeric && types.numeric(operand.ty).is_some() => {
                 let (given, wanted) = (types.components(operand.ty), types.components(ty));
-                if given == 1 && (wanted == 1 || !self.dialect.fxc_limits) {
+                if given == 1 && (wanted == 1 || !self.dialect.is_limited()) {
                     return self.cast(operand, ty, span).map(|value| self.copied(value));
                 }
             }
+            [operand] if !is_numeric && !self.dialect.refuses_as_fxc() => {
+                return self.cast(operand, ty, span);
+            }
             _ if !is_numeric => {
-                self.refuse_if(self.dialect.fxc_limits, 3037, span, "only numbers have constructors")?
+                self.refuse_if(self.dialect.is_limited(), 3037, span, "only numbers have constructors")?
             }
             _ => {}
         }
@@ -93,7 +117,8 @@ impl Checker<'_> {
         }
         let given: usize = operands.iter().map(|operand| self.listed_components(operand.ty)).sum();
         if let Type::Array { element, length: None, role } = self.program.types.get(ty) {
-            let length = given.div_ceil(self.listed_components(element).max(1)).max(1);
+            let length =
+                given.div_ceil(self.listed_components(element).max(1)).max(self.dialect.is_fxc().into());
             ty = self.checked_array(element, Some(length.try_into().unwrap_or(u32::MAX)), role, span)?;
         }
         if given != self.listed_components(ty) {

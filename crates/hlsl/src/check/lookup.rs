@@ -12,7 +12,9 @@ use crate::{Reported, intrinsics};
 impl Checker<'_> {
     /// Declares `name` in the open block, or outside a function in the current scope.
     pub(super) fn declare(&mut self, name: Name, entity: Entity) -> Checked<()> {
-        if let Some(earlier) = self.declared_here(name.text).filter(|earlier| !self.may_hide(entity, earlier.entity)) {
+        if let Some(earlier) =
+            self.declared_here(name.text).filter(|earlier| !self.may_hide(entity, earlier.entity))
+        {
             return Err(self.redefinition(name, earlier));
         }
         if self.context.scope == ScopeId::GLOBAL
@@ -32,7 +34,8 @@ impl Checker<'_> {
     /// As in C++, a variable can take the name of a struct or an enum.
     fn may_hide(&self, entity: Entity, earlier: Entity) -> bool {
         let (Entity::Variable(_), Entity::Type(earlier)) = (entity, earlier) else { return false };
-        matches!(self.program.types.get(earlier.ty), Type::Struct(_) | Type::Enum { .. }) && !self.dialect.refuses_as_fxc()
+        matches!(self.program.types.get(earlier.ty), Type::Struct(_) | Type::Enum { .. })
+            && !self.dialect.refuses_as_fxc()
     }
 
     /// Declares `name`, whatever it stood for before.

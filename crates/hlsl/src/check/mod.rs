@@ -35,7 +35,9 @@ mod templates;
 mod types;
 mod variables;
 
-use prismc_base::{Arena, Budget, Cause, Diagnostic, Diagnostics, Error, Interner, Limit, Span, Symbol};
+use prismc_base::{
+    Arena, Budget, Cause, Diagnostic, Diagnostics, Error, Interner, Limit, Model, Span, Symbol,
+};
 use prismc_preprocess::Token;
 
 use crate::limits::{EXPANSION, NESTING};
@@ -241,8 +243,9 @@ impl Checker<'_> {
         if !is_refused {
             return Ok(());
         }
-        let note = "prismc accepts this without `--fxc-limits`";
-        Err(self.fail(Diagnostic::error(span, message).with_code(code).with_note(note)))
+        let (error, note) =
+            (Diagnostic::error(span, message).with_code(code), "prismc accepts this without `--fxc-limits`");
+        Err(self.fail(if self.dialect.profile.model < Model(6, 0) { error.with_note(note) } else { error }))
     }
 
     fn text(&self, symbol: Symbol) -> &str {

@@ -9,7 +9,8 @@ use super::{Checked, Checker, fold};
 use crate::list::List;
 use crate::syntax::{self, Link};
 use crate::tree::{
-    BinaryOperator, Constant, ExpressionKind, Modified, Numeric, Scalar, Shape, TypeId, UnaryOperator,
+    BinaryOperator, Constant, ExpressionKind, Modified, Numeric, Scalar, Shape, Storage, Type, TypeId,
+    UnaryOperator,
 };
 
 /// A longer run of operators is cut into the elements of a chain, so that it doesn't deepen the tree.
@@ -135,7 +136,7 @@ impl Checker<'_> {
                 return Ok(self.short_circuit(operator, left, right, span));
             }
             let message = "`&&` and `||` take scalars in HLSL 2021: use `and` and `or`";
-            self.refuse_if(self.dialect.fxc_limits, 3022, span, message)?;
+            self.refuse_if(self.dialect.is_limited(), 3022, span, message)?;
         }
         Ok(Operand {
             is_weak,
@@ -220,9 +221,16 @@ impl Checker<'_> {
         let tested = self.number_for("?:", condition)?.shape;
         let (ty, shape) = self.choice_type(tested, accept, reject, span)?;
         let is_weak = accept.is_weak && reject.is_weak;
+        let is_aggregate = matches!(self.program.types.get(ty), Type::Struct(_) | Type::Array { .. });
+        self.refuse_if(
+            is_aggregate && self.dialect.refuses_as_fxc(),
+            3020,
+            span,
+            "`?:` can't choose a struct or an array",
+        )?;
         let message = "`?:` takes a scalar condition in HLSL 2021: use `select`";
         self.refuse_if(
-            shape != Shape::Scalar && self.dialect.short_circuits() && self.dialect.fxc_limits,
+            shape != Shape::Scalar && self.dialect.short_circuits() && self.dialect.is_limited(),
             3020,
             span,
             message,
@@ -293,6 +301,14 @@ impl Checker<'_> {
     ) -> Checked<Operand> {
         let (target, value) = (self.expression(target), self.expression(value));
         let (target, value) = (target?, value?);
+        let is_bound = matches!(self.program[target.id].kind, ExpressionKind::Variable(id) if matches!(self.program[id].storage, Storage::Uniform(_)));
+        let is_refused = is_bound && self.dialect.refuses_as_fxc() && !self.dialect.backwards_compatible;
+        self.refuse_if(
+            is_refused && self.program.types.object(target.ty).is_some(),
+            3025,
+            span,
+            "a global resource can't be assigned to",
+        )?;
         self.store_to(target)?;
         match operator {
             Some(operator) => self.modify(operator, target, value, Modified::New, span),
@@ -312,14 +328,6 @@ impl Checker<'_> {
     ) -> Checked<Operand> {
         let target = self.expression(target)?;
         self.store_to(target)?;
-        let is_bool =
-            self.program.types.numeric(target.ty).is_some_and(|numeric| numeric.scalar == Scalar::Bool);
-        self.refuse_if(
-            is_bool && self.dialect.fxc_limits,
-            3020,
-            span,
-            "a `bool` can't be incremented or decremented",
-        )?;
         let one = self.weak(Constant::Integer(1), span);
         self.modify(operator, target, one, result, span)
     }
@@ -334,6 +342,14 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Operand> {
         let operation = self.operation(operator, target, value, span)?;
+        let is_bool = self.numeric(target.ty).scalar == Scalar::Bool
+            && !matches!(operator, BinaryOperator::BitAnd | BinaryOperator::BitOr | BinaryOperator::BitXor);
+        self.refuse_if(
+            is_bool && self.dialect.is_limited(),
+            3020,
+            span,
+            "this operator can't change a `bool`",
+        )?;
         if !reshapes(operation.shape, self.numeric(target.ty).shape) {
             return Err(self.no_conversion(value, target.ty));
         }

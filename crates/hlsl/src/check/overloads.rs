@@ -113,7 +113,7 @@ impl Checker<'_> {
             .sum::<Option<Cost>>()
             .filter(|_| omitted.iter().all(|&parameter| self.program[parameter].initializer.is_some()));
         let cost =
-            cost.map(|cost| if self.dialect.fxc_limits { cost >> Kind::BITS << Kind::BITS } else { cost });
+            cost.map(|cost| if self.dialect.is_limited() { cost >> Kind::BITS << Kind::BITS } else { cost });
         Ok(cost.map(|cost| Candidate { function, rank: (cost, generality) }))
     }
 
@@ -251,13 +251,15 @@ fn parameter_of(variable: &Variable) -> (TypeId, Direction) {
 
 /// An argument is taken up to the type that it has in common with the parameter, then down from there.
 fn scalar_cost(from: Scalar, to: Scalar, is_weak: bool) -> Cost {
-    let is_same_class = |other: Scalar| (from.is_float(), from.is_integer()) == (other.is_float(), other.is_integer());
+    let is_same_class =
+        |other: Scalar| (from.is_float(), from.is_integer()) == (other.is_float(), other.is_integer());
     if is_weak && from != to && is_same_class(to) {
         return if to.is_minimum_precision() { Kind::Widening } else { Kind::Trifle }.cost();
     }
     let common = from.common(to);
     let differ_in_sign = |left: Scalar| left.unsigned() == common && !left.is_minimum_precision();
-    let is_promoted = is_same_class(common) && (from.is_signed() == common.is_signed() || !from.is_minimum_precision());
+    let is_promoted =
+        is_same_class(common) && (from.is_signed() == common.is_signed() || !from.is_minimum_precision());
     let up = match () {
         _ if from == common => 0,
         _ if differ_in_sign(from) => Kind::Sign.cost(),

@@ -1,13 +1,13 @@
 //! Which expressions can be stored to.
 
-use prismc_base::Diagnostic;
+use prismc_base::{Diagnostic, Model};
 
 use super::call_graph::Receiver;
 use super::expressions::Operand;
 use super::{Checked, Checker};
 use crate::tree::{
-    Access, Expression, ExpressionId, ExpressionKind, Modifiers, ObjectKind, Reshape, Storage, Type,
-    VariableId,
+    Access, ArrayRole, Contents, Expression, ExpressionId, ExpressionKind, Modifiers, ObjectKind, Reshape,
+    Storage, Type, TypeId, VariableId,
 };
 
 /// Why an expression can't be stored to.
@@ -97,8 +97,7 @@ impl Checker<'_> {
                 }
                 ExpressionKind::Convert { reshape: Reshape::Splat, .. } => return Err(Obstacle::Repeats),
                 ExpressionKind::Convert { operand, .. } => {
-                    let scalar = |ty| types.numeric(ty).map(|numeric| numeric.scalar);
-                    if self.dialect.refuses_as_dxc() && scalar(ty) != scalar(self.program[operand].ty) {
+                    if self.is_refused_place(self.program[operand].ty, ty) {
                         return Err(Obstacle::Value);
                     }
                     operand
@@ -115,11 +114,27 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether Microsoft's compiler refuses a store through this cast.
+    fn is_refused_place(&self, from: TypeId, to: TypeId) -> bool {
+        let Some((from, to)) = self.program.types.numeric(from).zip(self.program.types.numeric(to)) else {
+            return false;
+        };
+        let is_cut = to.shape.count() > 1 && to.shape.count() < from.shape.count();
+        let is_converted = from.scalar != to.scalar && self.dialect.profile.model >= Model(4, 0);
+        self.dialect.is_limited() && (is_converted || (is_cut && !self.dialect.is_fxc()))
+    }
+
     fn writable(&self, id: VariableId) -> Result<VariableId, Obstacle> {
         let variable = &self.program[id];
         match variable.storage {
             _ if variable.modifiers.contains(Modifiers::CONST) => Err(Obstacle::Constant(id)),
+            _ if matches!(self.program.types.get(variable.ty), Type::Array { role, .. } if role != ArrayRole::Plain)
+                && self.dialect.is_limited() =>
+            {
+                Err(Obstacle::Constant(id))
+            }
             Storage::Specialization(_) | Storage::PushConstant => Err(Obstacle::Constant(id)),
+            Storage::Uniform(_) if self.program.types.contents(variable.ty) == Contents::RESOURCES => Ok(id),
             Storage::Uniform(_) if !self.dialect.backwards_compatible => Err(Obstacle::Uniform(id)),
             _ => Ok(id),
         }

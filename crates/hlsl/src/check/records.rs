@@ -143,7 +143,7 @@ impl Checker<'_> {
         self.require_complete(ty, span)?;
         let is_interface = matches!(self.program.types.get(self.records[id].ty), Type::Interface(_));
         let base = match self.program.types.get(ty) {
-            Type::Interface(base) if base != id => {
+            Type::Interface(base) if base != id && !(is_interface && self.dialect.is_limited()) => {
                 self.program.types.structs[id].interfaces.push(base);
                 base
             }
@@ -220,6 +220,14 @@ impl Checker<'_> {
         let allowed = OF_TYPES | Modifiers::INTERPOLATION | Modifiers::VOLATILE;
         self.allow_modifiers(specified.modifiers, allowed, "a field", span)?;
         self.check_interpolation(specified.modifiers, span)?;
+        let is_refused = self.dialect.refuses_as_fxc();
+        self.refuse_if(
+            is_refused && specified.modifiers.contains(Modifiers::CONST),
+            3035,
+            span,
+            "a field can't be `const`",
+        )?;
+        self.refuse_if(is_refused && !tail.bindings.is_empty(), 3202, span, "a field has no register")?;
         let ty = self.array_type(specified.ty, declarator.dimensions, span)?;
         self.require_complete(ty, span)?;
         self.require_length(ty, span)?;

@@ -138,7 +138,9 @@ impl Scopes {
 
     pub(super) fn insert(&mut self, scope: ScopeId, name: Symbol, declared: Declared) {
         self.occurrences_of(name).is_in_a_scope = true;
-        if let Some(Declared { entity: Entity::Type(hidden), .. }) = self.members.insert((scope, name), declared) {
+        if let Some(Declared { entity: Entity::Type(hidden), .. }) =
+            self.members.insert((scope, name), declared)
+        {
             self.hidden_types.insert((scope, name), hidden);
         }
     }
@@ -214,7 +216,11 @@ impl Scopes {
     pub(super) fn type_visible(&mut self, scope: ScopeId, name: Symbol) -> Option<Specified> {
         match self.member(scope, name) {
             Some(Entity::Type(specified)) => Some(specified),
-            _ => self.hidden_types.get(&(scope, name)).copied().or_else(|| self.type_visible(self.scopes[scope].parent?, name)),
+            _ => self
+                .hidden_types
+                .get(&(scope, name))
+                .copied()
+                .or_else(|| self.type_visible(self.scopes[scope].parent?, name)),
         }
     }
 

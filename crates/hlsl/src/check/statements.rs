@@ -12,7 +12,7 @@ use crate::list::List;
 use crate::syntax::{self, Attribute, StatementId, StatementKind as Written};
 use crate::tree::{
     Arm, Block, Case, Constant, ExpressionId, ExpressionKind, LoopTest, Scalar, Statement, StatementKind,
-    TypeId, VariableId,
+    Type, TypeId, VariableId,
 };
 
 /// The labels of a `switch` so far.
@@ -92,7 +92,7 @@ impl Checker<'_> {
         self.program.statements.finish(mark)
     }
 
-    /// A condition, and its value if it is a literal.
+    /// A condition, and its value if it is a constant.
     fn condition(&mut self, written: syntax::ExpressionId) -> Checked<(ExpressionId, Option<bool>)> {
         let operand = self.expression(written)?;
         if self.program.types.numeric(operand.ty).is_none_or(|numeric| numeric.shape.count() != 1) {
@@ -105,7 +105,7 @@ impl Checker<'_> {
             return Err(self.fail(error));
         }
         let id = self.coerce(operand, TypeId::BOOL).id;
-        Ok((id, self.literal(id).map(Constant::is_true)))
+        Ok((id, self.evaluate(id).map(|value| value[0].is_true())))
     }
 
     fn ladder(&mut self, arms: List<syntax::Arm>, otherwise: Option<StatementId>) -> Checked<StatementKind> {
@@ -141,6 +141,7 @@ impl Checker<'_> {
         *self.body() = Body {
             is_reachable: inner.is_reachable || inner.has_continue,
             has_return: inner.has_return,
+            has_enum_switch: inner.has_enum_switch,
             ..outer
         };
         (block, inner.has_break)
@@ -195,8 +196,12 @@ impl Checker<'_> {
         let is_label = |id: &StatementId| matches!(self.syntax[*id].kind, Written::Label(_));
         let runs: Vec<_> =
             self.syntax[body].chunk_by(|left, right| is_label(left) || !is_label(right)).collect();
-        let mut result =
-            self.refuse_if(runs.is_empty() && self.dialect.fxc_limits, 3000, span, "a `switch` needs a case");
+        let mut result = self.refuse_if(
+            runs.is_empty() && self.dialect.refuses_as_fxc(),
+            3000,
+            span,
+            "a `switch` needs a case",
+        );
         for run in runs {
             let case = self.case(run, scalar, outer.is_reachable, &mut labels);
             result =
@@ -218,7 +223,7 @@ impl Checker<'_> {
         let scalar = match self.program.types.numeric(operand.ty).filter(|numeric| numeric.shape.count() == 1)
         {
             Some(numeric) if numeric.scalar.is_integer() => numeric.scalar,
-            Some(numeric) if self.dialect.is_fxc() || !numeric.scalar.is_float() => Scalar::Int,
+            Some(_) => Scalar::Int,
             _ => {
                 return Err(self.error(
                     3019,
@@ -227,6 +232,7 @@ impl Checker<'_> {
                 ));
             }
         };
+        self.body().has_enum_switch |= matches!(self.program.types.get(operand.ty), Type::Enum { .. });
         Ok((self.coerce(operand, TypeId::scalar(scalar)).id, scalar))
     }
 
@@ -255,7 +261,7 @@ impl Checker<'_> {
         let (body, falls_through) = (self.program.statements.finish(mark), self.body().is_reachable);
         checked?;
         self.refuse_if(
-            self.dialect.fxc_limits && statements.is_empty(),
+            self.dialect.is_limited() && statements.is_empty(),
             3000,
             span,
             "a label needs a statement after it",

@@ -184,7 +184,9 @@ impl Checker<'_> {
     /// Where only a type can stand, a variable doesn't hide one.
     fn hidden_type(&mut self, path: &Path) -> Option<Specified> {
         let is_plain = path.qualifier == Qualifier::None && path.arguments.is_none();
-        self.scopes.type_visible(self.context.scope, path.name.text).filter(|_| is_plain && !self.dialect.refuses_as_fxc())
+        self.scopes
+            .type_visible(self.context.scope, path.name.text)
+            .filter(|_| is_plain && !self.dialect.refuses_as_fxc())
     }
 
     /// The type that `path` names, given what was found for it, if it names one.
@@ -201,7 +203,7 @@ impl Checker<'_> {
             },
             (None, _) if !matches!(path.qualifier, Qualifier::Path(_)) => {
                 match self.vocabulary.word(path.name.text, self.interner) {
-                    Word::Type(builtin) | Word::LegacyType(builtin) => {
+                    Word::Type(builtin) | Word::SoftType(builtin) => {
                         return self.builtin_type(builtin, path).map(|ty| Some(ty.into()));
                     }
                     Word::PredeclaredType => self.predeclared(path.name.text),
@@ -334,7 +336,7 @@ impl Checker<'_> {
         let (least, most) = match kind {
             Texture(dimension, access) => {
                 let has_default =
-                    !self.dialect.fxc_limits || (access == Access::Read && !dimension.is_multisampled());
+                    !self.dialect.is_limited() || (access == Access::Read && !dimension.is_multisampled());
                 (usize::from(!has_default), 1 + usize::from(dimension.is_multisampled()))
             }
             SubpassInput { .. } => (0, 1),
@@ -388,7 +390,7 @@ impl Checker<'_> {
         }
         let is_too_new = kind == ObjectKind::ConstantBuffer && self.dialect.profile.model < Model(4, 0);
         self.refuse_if(
-            is_too_new && self.dialect.fxc_limits,
+            is_too_new && self.dialect.is_limited(),
             3000,
             name.span,
             "`ConstantBuffer` needs shader model 4",

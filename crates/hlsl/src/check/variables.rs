@@ -10,8 +10,8 @@ use super::{Checked, Checker};
 use crate::list::List;
 use crate::syntax::{self, Attribute, Declarator, Qualifier, TypeKind};
 use crate::tree::{
-    Arm, ArrayRole, BranchHint, Constant, Contents, ExpressionKind, Modifiers, Object, ObjectKind, Scalar,
-    Shape, StatementKind, Storage, Type, TypeId, UnaryOperator, Variable, VariableId,
+    Arm, ArrayRole, BranchHint, Constant, Contents, EffectObject, ExpressionKind, Modifiers, Object,
+    ObjectKind, Scalar, Shape, StatementKind, Storage, Type, TypeId, UnaryOperator, Variable, VariableId,
 };
 
 const OF_LOCALS: Modifiers =
@@ -128,12 +128,30 @@ impl Checker<'_> {
         self.require_complete(ty, name.span)?;
         let storage = self.storage(ty, modifiers, &vulkan, name.span)?;
         self.check_storable(ty, storage, name.span)?;
+        let types = &self.program.types;
+        let is_view = types
+            .object(types.innermost(ty))
+            .is_some_and(|object| object.kind.register_class() == Some(b'u'));
+        let is_refused =
+            modifiers.contains(Modifiers::GLOBALLY_COHERENT) && !is_view && self.dialect.is_limited();
+        self.refuse_if(is_refused, 3679, name.span, "only a writable resource can be `globallycoherent`")?;
+        if !self.dialect.is_fxc()
+            && self.program.types.object(self.program.types.innermost(ty)).map(|object| object.kind)
+                == Some(ObjectKind::Effect(EffectObject::String))
+        {
+            self.refuse_if(
+                self.dialect.is_limited() && self.program.types.object(ty).is_none(),
+                3000,
+                name.span,
+                "DXC has no arrays of strings",
+            )?;
+        }
         if tail.bit_width.is_some() {
             return Err(self.error(3000, name.span, "only a field can have a width in bits"));
         }
-        let has_tail = tail.semantic.is_some() || !tail.bindings.is_empty();
+        let has_tail = tail.semantic.is_some() || (!tail.bindings.is_empty() && self.dialect.is_fxc());
         self.refuse_if(
-            is_local && has_tail && self.dialect.fxc_limits,
+            is_local && has_tail && self.dialect.is_limited(),
             3043,
             name.span,
             "a local has no semantic or register",
@@ -164,7 +182,8 @@ impl Checker<'_> {
         match earlier {
             Some(Entity::Variable(earlier))
                 if body.in_loop_header
-                    || (!self.dialect.fxc_limits && self.loop_variables.binary_search(&earlier).is_ok()) =>
+                    || (!self.dialect.is_limited()
+                        && self.loop_variables.binary_search(&earlier).is_ok()) =>
             {
                 let message = format!(
                     "`{}` hides an earlier variable, to the end of the enclosing block",
@@ -184,7 +203,7 @@ impl Checker<'_> {
             self.allow_modifiers(modifiers, OF_LOCALS, "a local variable", span)?;
             return Ok(if is_static { Storage::Static } else { Storage::Local });
         }
-        let is_strict = self.dialect.fxc_limits;
+        let is_strict = self.dialect.is_limited();
         self.allow_modifiers(
             modifiers,
             if is_strict { OF_GLOBALS - Modifiers::VOLATILE } else { OF_GLOBALS },
@@ -231,7 +250,7 @@ impl Checker<'_> {
                 span,
                 "a static struct can't mix objects and numbers",
             ),
-            Storage::Uniform(buffer) if dialect.fxc_limits => {
+            Storage::Uniform(buffer) if dialect.is_limited() => {
                 let is_loose_half =
                     is_half && buffer.is_none() && dialect.is_fxc() && dialect.profile.model >= Model(4, 0);
                 self.refuse_if(
@@ -257,11 +276,11 @@ impl Checker<'_> {
         let Variable { ty, storage, modifiers, .. } = self.program[id];
         let is_unbounded_table =
             matches!(storage, Storage::Uniform(_)) && self.program.types.contents(ty) == Contents::RESOURCES;
-        if self.lacks_length(ty) {
+        if self.lacks_length(ty) && !self.program.types.contents(ty).contains(Contents::EFFECT_OBJECTS) {
             if !is_unbounded_table {
                 return Err(self.error(3074, span, "this array needs a length or an initializer"));
             }
-            let is_too_early = self.dialect.fxc_limits && self.dialect.profile.model < Model(5, 1);
+            let is_too_early = self.dialect.is_limited() && self.dialect.profile.model < Model(5, 1);
             return self.refuse_if(is_too_early, 3074, span, "an unbounded array needs shader model 5.1");
         }
         let is_patch =

@@ -30,7 +30,7 @@ impl Overloads {
             let fresh = Deduction { template, is_lenient, ..Deduction::new(self.object, types, dialect) };
             self.rows.iter().find_map(|&id| fresh.clone().resolve(id, arguments))
         };
-        first_match(false).or_else(|| (!dialect.fxc_limits).then(|| first_match(true))?)
+        first_match(false).or_else(|| (!dialect.is_limited()).then(|| first_match(true))?)
     }
 
     /// Each overload as text, for a call that matches none.
@@ -184,17 +184,10 @@ impl<'a> Deduction<'a> {
     fn deduce_scalar(&mut self, direction: Direction, scalar: Scalar, is_weak: bool) {
         match direction {
             Direction::In if is_weak => self.weak = self.weak.max(Some(scalar)),
-            Direction::In => self.strong = Some(self.strong.map_or(scalar, |other| self.join(scalar, other))),
+            Direction::In => self.strong = Some(self.strong.map_or(scalar, |other| scalar.common(other))),
             Direction::InOut => self.destination = Some(scalar),
             Direction::Out => {}
         }
-    }
-
-    fn join(&self, first: Scalar, second: Scalar) -> Scalar {
-        let (low, high) = (first.min(second), first.max(second));
-        // To FXC, `max(half, int)` and `max(half, min16float)` are `float`.
-        let is_mixed = high == Scalar::Half && low != high && low != Scalar::Bool;
-        if is_mixed && self.dialect.is_fxc() { Scalar::Float } else { high }
     }
 
     fn deduce_shape(&mut self, parameter: &Parameter, shape: Shape) -> bool {

@@ -37,7 +37,7 @@ impl Parser<'_> {
         let word = self.word;
         let length = match word {
             Word::Keyword(Keyword::Access)
-                if self.peek(1) == TokenKind::Colon && !self.dialect.fxc_limits =>
+                if self.peek(1) == TokenKind::Colon && !self.dialect.is_limited() =>
             {
                 2
             }
@@ -109,7 +109,11 @@ impl Parser<'_> {
     /// From the keyword, or from the `::` in `namespace a::b`.
     fn namespace(&mut self) -> Parsed<DeclarationKind> {
         let span = self.advance().span;
-        let name = if self.at(TokenKind::OpenBrace) { None } else { Some(self.name()?) };
+        let name = if self.at(TokenKind::OpenBrace) && !self.dialect.refuses_as_fxc() {
+            None
+        } else {
+            Some(self.name()?)
+        };
         let body = if self.at(TokenKind::ColonColon) {
             let kind = self.nested(Self::namespace)?;
             let inner = self.syntax.declarations.push(Declaration { kind, attributes: List::EMPTY, span });
@@ -191,6 +195,7 @@ impl Parser<'_> {
     }
 
     fn static_assert(&mut self) -> Parsed<DeclarationKind> {
+        self.needs(Version::V2016, "static assertions");
         self.advance();
         self.expect(TokenKind::OpenParen)?;
         let condition = self.assignment()?;

@@ -297,7 +297,12 @@ impl Parser<'_> {
     fn number(&mut self) -> Parsed<Literal> {
         let token = self.advance();
         let text = self.interner.text(token.text);
-        match literals::number(text) {
+        let is_beyond_fxc = || {
+            text.starts_with("0X")
+                || text.starts_with("0b")
+                || (text.ends_with(['f', 'h']) && !text.contains(['.', 'e', 'E', 'x']))
+        };
+        match literals::number(text).filter(|_| !(self.dialect.refuses_as_fxc() && is_beyond_fxc())) {
             Some(literal) => Ok(literal),
             None => Err(self.error(token.span, format!("`{text}` is not a valid number"))),
         }

@@ -287,7 +287,7 @@ impl Parser<'_> {
 
     /// Refuses the current token, under Microsoft's limits, in a version that lacks `feature`.
     fn needs(&mut self, version: crate::Version, feature: &str) {
-        if self.dialect.fxc_limits && self.dialect.version < version {
+        if self.dialect.is_limited() && self.dialect.version < version {
             self.error(self.token.span, format!("{feature} need `-HV {}` or later", version.name()));
         }
     }

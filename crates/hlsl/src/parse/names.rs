@@ -10,6 +10,7 @@ use prismc_preprocess::TokenKind;
 
 use super::{Parsed, Parser};
 use crate::syntax::Name;
+use crate::tree::ObjectKind;
 use crate::vocabulary::{BuiltinType, Keyword, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +91,7 @@ impl Parser<'_> {
 
     /// Takes the name that a declaration introduces.
     pub(super) fn declared_name(&mut self, role: Role) -> Parsed<Name> {
-        if self.dialect.fxc_limits && self.word.is_reserved(self.dialect) {
+        if self.dialect.is_limited() && self.word.is_reserved(self.dialect) {
             let message = format!("`{}` is a reserved word", self.interner.text(self.token.text));
             return Err(self.error(self.token.span, message));
         }
@@ -106,11 +107,11 @@ impl Parser<'_> {
             return Role::Undeclared;
         }
         match (self.names.current(token.text), self.word_of(token)) {
-            (
-                Role::Undeclared,
-                Word::Type(BuiltinType::Numeric(_)) | Word::LegacyType(_) | Word::PredeclaredType,
-            ) => Role::Type,
-            (Role::Undeclared, Word::Type(_)) => Role::TypeTemplate,
+            (Role::Undeclared, Word::Type(builtin) | Word::SoftType(builtin)) => match builtin {
+                BuiltinType::Numeric(_) | BuiltinType::Object(ObjectKind::Effect(_)) => Role::Type,
+                _ => Role::TypeTemplate,
+            },
+            (Role::Undeclared, Word::PredeclaredType) => Role::Type,
             (role, _) => role,
         }
     }

@@ -113,7 +113,10 @@ impl Parser<'_> {
         self.modifiers(&mut modifiers);
         let start = self.token.span;
         let is_unsigned = self.eat_keyword(Keyword::Unsigned);
-        let kind = if is_unsigned && !matches!(self.role_at(self.position), Role::Type | Role::TypeTemplate) {
+        let kind = if is_unsigned
+            && !self.dialect.refuses_as_fxc()
+            && !matches!(self.role_at(self.position), Role::Type | Role::TypeTemplate)
+        {
             TypeKind::Int
         } else {
             self.nested(Self::type_kind)?
@@ -193,7 +196,7 @@ impl Parser<'_> {
         let mark = self.syntax.bases.mark();
         let mut has_more = self.eat(TokenKind::Colon);
         while has_more {
-            if !self.dialect.fxc_limits {
+            if !self.dialect.is_limited() {
                 self.eat_keyword(Keyword::Access);
             }
             let base = self.ty()?;
