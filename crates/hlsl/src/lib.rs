@@ -7,6 +7,7 @@ mod limits;
 mod list;
 mod lower;
 mod parse;
+mod spelling;
 mod syntax;
 pub mod tree;
 mod vocabulary;

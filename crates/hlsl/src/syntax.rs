@@ -157,10 +157,10 @@ pub(crate) enum ExpressionKind {
     /// Joined with its neighbours, and without quotes or escapes.
     String(Symbol),
     Name(Path),
+    /// The member is qualified where it names a base: `derived.Base::method`.
     Member {
         base: ExpressionId,
-        member: Name,
-        arguments: Option<List<TemplateArgument>>,
+        member: Path,
     },
     Index {
         base: ExpressionId,
@@ -397,5 +397,7 @@ pub(crate) struct TemplateParameter {
     pub(crate) name: Name,
     /// The type of a value parameter. A `typename` has none.
     pub(crate) ty: Option<TypeId>,
+    /// Whether it stands for a template.
+    pub(crate) is_template: bool,
     pub(crate) default: Option<TemplateArgument>,
 }

@@ -258,7 +258,15 @@ impl Keyword {
 
 fn is_newer_than_fxc(kind: ObjectKind) -> bool {
     use ObjectKind::*;
-    matches!(kind, ConstantBuffer | TextureBuffer | SubpassInput { .. } | AccelerationStructure | RayQuery)
+    matches!(
+        kind,
+        ConstantBuffer
+            | TextureBuffer
+            | SubpassInput { .. }
+            | AccelerationStructure
+            | RayQuery
+            | Effect(EffectObject::Subobject)
+    )
 }
 
 fn keyword(text: &str) -> Option<Keyword> {

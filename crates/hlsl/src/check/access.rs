@@ -3,22 +3,35 @@
 use prismc_base::{Diagnostic, Span};
 
 use super::expressions::{Operand, Operands};
-use super::lookup::suggest;
 use super::scopes::{Entity, Member};
 use super::{Checked, Checker};
-use crate::syntax::{self, ExpressionKind as Written, Name, Qualifier};
+use crate::spelling::suggest;
+use crate::syntax::{self, ExpressionKind as Written, Name, Path, Qualifier};
 use crate::tree::{
-    Access, Constant, Contents, Dimension, ExpressionKind, Numeric, Object, ObjectKind, Scalar, Shape,
-    StatementKind, StructId, Type, TypeId, Variable,
+    Access, ArrayRole, Constant, Contents, Dimension, ExpressionKind, Numeric, Object, ObjectKind, Scalar,
+    Shape, StatementKind, StructId, Type, TypeId, Variable,
 };
 use crate::{Reported, Version, intrinsics};
 
 const HEAPS: [&str; 2] = ["ResourceDescriptorHeap", "SamplerDescriptorHeap"];
 
 impl Checker<'_> {
-    pub(super) fn member(&mut self, base: syntax::ExpressionId, name: Name, span: Span) -> Checked<Operand> {
-        let base = self.expression(base)?;
-        self.member_of(base, name, span)
+    pub(super) fn member(
+        &mut self,
+        base: syntax::ExpressionId,
+        member: &Path,
+        span: Span,
+    ) -> Checked<Operand> {
+        let base = self.object(base, member)?;
+        self.member_of(base, member.name, span)
+    }
+
+    /// What stands before `.member`, as the base struct that qualifies the member, if one does.
+    pub(super) fn object(&mut self, written: syntax::ExpressionId, member: &Path) -> Checked<Operand> {
+        let object = self.expression(written)?;
+        let Qualifier::Path(base) = member.qualifier else { return Ok(object) };
+        let base = self.named_type(&self.syntax[base])?.ty;
+        self.convert(object, base)
     }
 
     #[inline(never)]
@@ -27,8 +40,10 @@ impl Checker<'_> {
             return self.swizzle(base, numeric, name, span);
         }
         let base = self.contents(base);
+        let is_patch =
+            matches!(self.program.types.get(base.ty), Type::Array { role, .. } if role != ArrayRole::Plain);
         let has_length = self.text(name.text) == "Length"
-            && (!self.dialect.is_limited() || self.dialect.version <= Version::V2016);
+            && (is_patch || !self.dialect.is_limited() || self.dialect.version <= Version::V2016);
         match self.program.types.get(base.ty) {
             Type::Struct(id) => match self.scopes.member(self.records[id].scope, name.text) {
                 Some(Entity::Field(member)) => Ok(self.field_of(base, member, span)),
@@ -137,8 +152,7 @@ impl Checker<'_> {
             [base].into_iter().chain((0..kept + dropped).map(|lane| lanes([lane; 4], 1))).collect();
         let result = lanes([0, 1, 2, 3], kept);
         let call = self.builtin_method("GetDimensions", &arguments, span)?;
-        let elements = self.program.operands.add([call.id, result.id]);
-        Ok(self.add(ExpressionKind::Chain(elements), result.ty, span))
+        Ok(self.after(Some(call.id), result))
     }
 
     pub(super) fn subscript(
@@ -150,7 +164,7 @@ impl Checker<'_> {
         match self.syntax[base].kind {
             Written::Name(ref path) if self.is_heap(path) => return self.heap_element(index, span),
             Written::Index { base, index: first }
-                if let Written::Member { base, member, .. } = self.syntax[base].kind =>
+                if let Written::Member { base, ref member } = self.syntax[base].kind =>
             {
                 return self.member_and_subscripts(base, member, [first, index], span);
             }
@@ -160,7 +174,7 @@ impl Checker<'_> {
         self.element(base?, index?, span)
     }
 
-    fn is_heap(&mut self, path: &syntax::Path) -> bool {
+    fn is_heap(&mut self, path: &Path) -> bool {
         !self.dialect.is_fxc()
             && path.qualifier == Qualifier::None
             && HEAPS.contains(&self.text(path.name.text))
@@ -178,19 +192,19 @@ impl Checker<'_> {
     fn member_and_subscripts(
         &mut self,
         base: syntax::ExpressionId,
-        member: Name,
+        member: &Path,
         indices: [syntax::ExpressionId; 2],
         span: Span,
     ) -> Checked<Operand> {
         let (base, first, second) =
-            (self.expression(base)?, self.expression(indices[0])?, self.expression(indices[1])?);
+            (self.object(base, member)?, self.expression(indices[0])?, self.expression(indices[1])?);
         let is_texture =
             matches!(self.program.types.object(base.ty), Some(Object { kind: ObjectKind::Texture(..), .. }));
-        match self.text(member.text) {
+        match self.text(member.name.text) {
             "mips" if is_texture => self.builtin_method(intrinsics::MIPS, &[base, first, second], span),
             "sample" if is_texture => self.builtin_method(intrinsics::SAMPLE, &[base, first, second], span),
             _ => {
-                let whole = self.member_of(base, member, span)?;
+                let whole = self.member_of(base, member.name, span)?;
                 let row = self.element(whole, first, span)?;
                 self.element(row, second, span)
             }

@@ -2,9 +2,9 @@
 
 use prismc_base::{Diagnostic, Symbol};
 
-use super::lookup::suggest;
 use super::{Checked, Checker};
 use crate::list::List;
+use crate::spelling::suggest;
 use crate::syntax::{self, Attribute, ExpressionKind};
 use crate::tree::{BranchHint, LoopHint, VulkanAttributes};
 
@@ -15,9 +15,6 @@ pub(super) struct Vulkan {
     pub(super) constant_id: Option<u32>,
     pub(super) is_push_constant: bool,
 }
-
-/// Those that [`Checker::entry`] reads.
-const VULKAN_ENTRY_ATTRIBUTES: [&str; 2] = ["post_depth_coverage", "early_and_late_tests"];
 
 const LOOP_ATTRIBUTES: [&str; 4] = ["unroll", "loop", "fastopt", "allow_uav_condition"];
 const IF_ATTRIBUTES: [&str; 2] = ["flatten", "branch"];
@@ -46,7 +43,8 @@ impl<'a> Checker<'a> {
                 "combinedImageSampler" => found.combined_image_sampler = true,
                 "constant_id" => vulkan.constant_id = Some(self.number(attribute)?),
                 "push_constant" => vulkan.is_push_constant = true,
-                name if VULKAN_ENTRY_ATTRIBUTES.contains(&name) => {}
+                // This one is read with the attributes of the entry point.
+                "post_depth_coverage" => {}
                 name => {
                     let message = format!("the attribute `vk::{name}` is not supported");
                     return Err(self.fail(Diagnostic::unsupported(attribute.name.span, message)));

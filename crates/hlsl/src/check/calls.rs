@@ -28,9 +28,12 @@ impl Checker<'_> {
                 let mut arguments = self.expressions(arguments)?;
                 self.call_by_name(callee, path, &mut arguments, span)
             }
-            Written::Member { base, member, arguments: template } => {
-                let (object, arguments) = (self.expression(base), self.expressions(arguments));
-                self.call_method(object?, Request { name: member, template, arguments: &arguments?, span })
+            Written::Member { base, ref member } => {
+                let (object, arguments) = (self.object(base, member), self.expressions(arguments));
+                self.call_method(
+                    object?,
+                    Request { name: member.name, template: member.arguments, arguments: &arguments?, span },
+                )
             }
             _ => {
                 let arguments = self.expressions(arguments)?;

@@ -214,8 +214,7 @@ impl Checker<'_> {
     pub(super) fn cast(&mut self, mut operand: Operand, to: TypeId, span: Span) -> Checked<Operand> {
         if to == TypeId::VOID && !self.dialect.refuses_as_fxc() {
             let nothing = self.add(ExpressionKind::Effect, to, span);
-            let elements = self.program.operands.add([operand.id, nothing.id]);
-            return Ok(self.add(ExpressionKind::Chain(elements), to, span));
+            return Ok(self.after(Some(operand.id), nothing));
         }
         self.require_complete(to, span)?;
         if !self.converts(operand, to) {

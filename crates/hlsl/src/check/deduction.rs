@@ -73,8 +73,23 @@ impl<'a> Checker<'a> {
         argument: TemplateArgument,
     ) -> Checked<Value> {
         match parameter.ty {
+            None if parameter.is_template => self.template_named(argument).map(Value::Template),
             Some(_) => Ok(Value::Integer(self.value_argument(argument)?.0)),
             None => Ok(Value::Type(self.type_argument(argument)?.ty)),
+        }
+    }
+
+    fn template_named(&mut self, argument: TemplateArgument) -> Checked<TemplateId> {
+        let (path, span) = match argument {
+            TemplateArgument::Type(ty) if let TypeKind::Named(path) = self.syntax[ty].kind => {
+                (Some(path), self.syntax[ty].span)
+            }
+            TemplateArgument::Type(ty) => (None, self.syntax[ty].span),
+            TemplateArgument::Value(value) => (None, self.syntax[value].span),
+        };
+        match path.map(|path| self.find(&path)).transpose()?.flatten() {
+            Some(Entity::Template(template)) => Ok(template),
+            _ => Err(self.modern_error(span, "expected the name of a template")),
         }
     }
 
@@ -193,7 +208,7 @@ impl<'a> Checker<'a> {
         written: syntax::FunctionId,
         attributes: List<Attribute>,
     ) -> Checked<()> {
-        let (mut function, path) = (self.prototype(written, attributes)?, self.syntax[written].name);
+        let (function, path) = (self.prototype(written, attributes)?, self.syntax[written].name);
         let arguments: Vec<_> = self.program[function.written_parameters()]
             .iter()
             .map(|&id| (self.program[id].ty, false))
@@ -208,12 +223,6 @@ impl<'a> Checker<'a> {
         let Some(&(id, _)) = instances.iter().min_by_key(|instance| instance.1) else {
             return Err(self.modern_error(path.name.span, "no template has this specialization"));
         };
-        if function.has_this && !self.program[id].has_this {
-            (function.has_this, function.parameters) = (false, function.written_parameters());
-        }
-        if self.signatures[id].instantiation.take().is_some() {
-            self.signatures[id].is_waiting = false;
-        }
         self.redeclare_function(id, function, written, attributes)?;
         self.define_when_complete(id);
         Ok(())

@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use prismc_base::{Diagnostic, Model, Span, Stage, Symbol};
 
-use super::lookup::suggest;
 use super::scopes::{Callable, Entity, ScopeId};
 use super::{Checked, Checker, Context};
 use crate::list::List;
+use crate::spelling::suggest;
 use crate::syntax::Attribute;
 use crate::tree::{
     Domain, Entry, ExpressionId, FunctionId, Modifiers, OutputTopology, Partitioning, Scalar, Shape, TypeId,

@@ -41,7 +41,7 @@ impl Checker<'_> {
             Written::Literal(literal) => self.written_literal(literal, span),
             Written::String(_) => Ok(self.effect_value(ObjectKind::Effect(EffectObject::String), span)),
             Written::Name(ref path) => self.named_value(path, span),
-            Written::Member { base, member, .. } => self.member(base, member, span),
+            Written::Member { base, ref member } => self.member(base, member, span),
             Written::Index { base, index } => self.subscript(base, index, span),
             Written::Call { callee, arguments } => self.call(callee, arguments, span),
             Written::Cast { ty, operand } => self.written_cast(ty, operand, span),

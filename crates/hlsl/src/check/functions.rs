@@ -113,13 +113,9 @@ impl Checker<'_> {
         is_qualified: bool,
     ) -> Checked<FunctionId> {
         let name = self.syntax[written].name.name;
-        let mut function = self.prototype(written, attributes)?;
+        let function = self.prototype(written, attributes)?;
         let head = self.overloads_here(name)?;
         if let Some(Callable::Function(earlier)) = head.and_then(|head| self.same_overload(head, &function)) {
-            // The definition of a static method needn't say `static` again.
-            if function.has_this && !self.program[earlier].has_this {
-                (function.has_this, function.parameters) = (false, function.written_parameters());
-            }
             return self.redeclare_function(earlier, function, written, attributes).map(|()| earlier);
         }
         if is_qualified {
@@ -208,12 +204,22 @@ impl Checker<'_> {
     pub(super) fn redeclare_function(
         &mut self,
         id: FunctionId,
-        function: Function,
+        mut function: Function,
         written: syntax::FunctionId,
         attributes: List<Attribute>,
     ) -> Checked<()> {
+        // The definition of a static method needn't say `static` again.
+        if function.has_this && !self.program[id].has_this {
+            (function.has_this, function.parameters) = (false, function.written_parameters());
+        }
+        // An explicit specialization takes the place of what its template says.
+        if self.context.instantiation.is_none() && self.signatures[id].instantiation.take().is_some() {
+            self.signatures[id].is_waiting = false;
+        }
         let (earlier, has_body) = (self.program[id], self.syntax[written].body.is_some());
-        let conflict = if has_body && (earlier.body.is_some() || self.signatures[id].is_waiting) {
+        let conflict = if function.has_this != earlier.has_this {
+            Some((3003, "was not declared `static`"))
+        } else if has_body && (earlier.body.is_some() || self.signatures[id].is_waiting) {
             Some((3003, "is defined twice"))
         } else {
             (self.without_majority(earlier.return_type) != self.without_majority(function.return_type))
@@ -328,7 +334,7 @@ impl Checker<'_> {
         }
         let is_lost = self.program.types.contents(ty) == Contents::STREAMS
             && !modifiers.contains(Modifiers::IN | Modifiers::OUT);
-        self.refuse_if(is_lost && dialect.refuses_as_fxc(), 3522, span, "a stream must be `inout`")?;
+        self.refuse_if(is_lost && dialect.is_limited(), 3522, span, "a stream must be `inout`")?;
         let ty = self.array_type(ty, declarator.dimensions, span)?;
         if dialect.is_fxc() && self.program.types.contents(ty) != Contents::RESOURCES {
             self.require_length(ty, span)?;

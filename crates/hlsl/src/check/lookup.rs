@@ -1,9 +1,10 @@
 //! Declaring names, finding them, and suggesting others for those that aren't found.
 
-use prismc_base::{Diagnostic, Error, Symbol};
+use prismc_base::{Diagnostic, Symbol};
 
 use super::scopes::{Declared, Entity, ScopeId};
 use super::{Checked, Checker};
+use crate::spelling::suggest;
 use crate::syntax::{Name, Path, Qualifier};
 use crate::tree::{OBJECTS, SCALARS, Storage, Type};
 use crate::vocabulary::Word;
@@ -141,6 +142,9 @@ impl Checker<'_> {
         }
         let scope = self.qualifying_scope(path.qualifier).ok().flatten();
         let name = self.text(path.name.text);
+        if let Some(message) = super::unsupported_type(name).filter(|_| !self.dialect.is_fxc()) {
+            return self.fail(Diagnostic::unsupported(path.name.span, message));
+        }
         let place = scope.and_then(|scope| self.scopes.scopes[scope].name);
         let place = place.map_or(String::new(), |place| format!(" in `{}`", self.text(place)));
         let code = if kind == "type" { 3000 } else { 3004 };
@@ -163,34 +167,4 @@ impl Checker<'_> {
         };
         self.fail(error)
     }
-}
-
-/// Adds the candidate that is most like `name`, if any is much like it.
-pub(super) fn suggest<'a>(error: Error, name: &str, candidates: impl Iterator<Item = &'a str>) -> Error {
-    const LONGEST: usize = 64;
-    let allowed = name.len() / 3;
-    let near = candidates.filter(|&other| {
-        other != name && name.len() <= LONGEST && other.len().abs_diff(name.len()) <= allowed
-    });
-    match near.map(|other| (edit_distance(name, other), other)).min() {
-        Some((distance, other)) if distance <= allowed => error.with_help(format!("did you mean `{other}`?")),
-        _ => error,
-    }
-}
-
-/// The insertions, deletions, replacements and swaps between two names, letter case aside.
-fn edit_distance(left: &str, right: &str) -> usize {
-    let (left, right) = (left.to_ascii_lowercase().into_bytes(), right.to_ascii_lowercase().into_bytes());
-    let mut rows = vec![(0..=right.len()).collect::<Vec<_>>()];
-    for i in 0..left.len() {
-        let mut row = vec![i + 1];
-        for j in 0..right.len() {
-            let edited =
-                (rows[i][j] + usize::from(left[i] != right[j])).min(rows[i][j + 1] + 1).min(row[j] + 1);
-            let is_swap = i > 0 && j > 0 && left[i] == right[j - 1] && left[i - 1] == right[j];
-            row.push(if is_swap { edited.min(rows[i - 1][j - 1] + 1) } else { edited });
-        }
-        rows.push(row);
-    }
-    rows[left.len()][right.len()]
 }

@@ -51,7 +51,7 @@ use records::Record;
 use scopes::{ScopeId, Scopes};
 use templates::{InstantiationId, Templates};
 
-pub(crate) use predeclared::is_predeclared_type;
+pub(crate) use predeclared::{is_predeclared_type, unsupported_type};
 
 type Checked<T> = Result<T, Reported>;
 

@@ -9,8 +9,8 @@ use super::{Checked, Checker, fold};
 use crate::list::List;
 use crate::syntax::{self, Link};
 use crate::tree::{
-    BinaryOperator, Constant, ExpressionKind, Modified, Numeric, Scalar, Shape, Storage, Type, TypeId,
-    UnaryOperator,
+    BinaryOperator, Constant, ExpressionId, ExpressionKind, Modified, Numeric, Scalar, Shape, Storage, Type,
+    TypeId, UnaryOperator,
 };
 
 /// A longer run of operators is cut into the elements of a chain, so that it doesn't deepen the tree.
@@ -218,6 +218,16 @@ impl Checker<'_> {
         reject: Operand,
         span: Span,
     ) -> Checked<Operand> {
+        if let (TypeId::VOID, ExpressionKind::Heap(first), ExpressionKind::Heap(second)) =
+            (accept.ty, self.program[accept.id].kind, self.program[reject.id].kind)
+            && reject.ty == TypeId::VOID
+        {
+            let [first, second] = [first, second].map(|id| Operand { id, ty: TypeId::UINT, is_weak: false });
+            let index = self.choose(condition, first, second, span)?;
+            return self
+                .convert(index, TypeId::UINT)
+                .map(|index| self.add(ExpressionKind::Heap(index.id), TypeId::VOID, span));
+        }
         let tested = self.number_for("?:", condition)?.shape;
         let (ty, shape) = self.choice_type(tested, accept, reject, span)?;
         let is_weak = accept.is_weak && reject.is_weak;
@@ -309,14 +319,34 @@ impl Checker<'_> {
             span,
             "a global resource can't be assigned to",
         )?;
-        self.store_to(target)?;
-        match operator {
-            Some(operator) => self.modify(operator, target, value, Modified::New, span),
+        if let ExpressionKind::Convert { operand, .. } = self.program[target.id].kind
+            && self.program.types.numeric(target.ty).is_some()
+        {
+            let [part, whole] =
+                [target.ty, self.program[operand].ty].map(|ty| self.program.types.components(ty));
+            self.refuse_if(
+                self.dialect.refuses_as_dxc() && (2..whole).contains(&part),
+                3025,
+                span,
+                "a cast that drops components can't be assigned to",
+            )?;
+        }
+        let first = self.assign_to(target)?;
+        let result = match operator {
+            Some(operator) => self.modify(operator, target, value, Modified::New, span)?,
             None => {
                 let value = self.convert(value, target.ty)?.id;
-                Ok(self.add(ExpressionKind::Assign { target: target.id, value }, target.ty, span))
+                self.add(ExpressionKind::Assign { target: target.id, value }, target.ty, span)
             }
-        }
+        };
+        Ok(self.after(first, result))
+    }
+
+    /// `last`, with `first` run before it.
+    pub(super) fn after(&mut self, first: Option<ExpressionId>, last: Operand) -> Operand {
+        let Some(first) = first else { return last };
+        let elements = self.program.operands.add([first, last.id]);
+        self.add(ExpressionKind::Chain(elements), last.ty, self.span_of(last))
     }
 
     pub(super) fn step(
@@ -327,9 +357,8 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Operand> {
         let target = self.expression(target)?;
-        self.store_to(target)?;
-        let one = self.weak(Constant::Integer(1), span);
-        self.modify(operator, target, one, result, span)
+        let (first, one) = (self.assign_to(target)?, self.weak(Constant::Integer(1), span));
+        self.modify(operator, target, one, result, span).map(|result| self.after(first, result))
     }
 
     #[inline(never)]

@@ -151,9 +151,11 @@ impl Checker<'_> {
         let shape = match from.shape.count().cmp(&to.shape.count()) {
             std::cmp::Ordering::Equal if from.shape.plain() == to.shape.plain() => 0,
             std::cmp::Ordering::Equal => Kind::Trifle.cost(),
+            std::cmp::Ordering::Less if direction == Direction::In || !self.dialect.refuses_as_fxc() => {
+                Kind::Splat.cost()
+            }
             _ if direction != Direction::In => return None,
-            std::cmp::Ordering::Less => Kind::Splat.cost(),
-            std::cmp::Ordering::Greater => Kind::Truncation.cost(),
+            _ => Kind::Truncation.cost(),
         };
         let from_enum =
             if matches!(types.get(argument.ty), Type::Enum { .. }) { Kind::Promotion.cost() } else { 0 };

@@ -6,8 +6,8 @@ use super::call_graph::Receiver;
 use super::expressions::Operand;
 use super::{Checked, Checker};
 use crate::tree::{
-    Access, ArrayRole, Contents, Expression, ExpressionId, ExpressionKind, Modifiers, ObjectKind, Reshape,
-    Storage, Type, TypeId, VariableId,
+    Access, ArrayRole, Contents, Expression, ExpressionId, ExpressionKind, Modified, Modifiers, ObjectKind,
+    Reshape, Storage, Type, TypeId, VariableId,
 };
 
 /// Why an expression can't be stored to.
@@ -119,9 +119,37 @@ impl Checker<'_> {
         let Some((from, to)) = self.program.types.numeric(from).zip(self.program.types.numeric(to)) else {
             return false;
         };
-        let is_cut = to.shape.count() > 1 && to.shape.count() < from.shape.count();
-        let is_converted = from.scalar != to.scalar && self.dialect.profile.model >= Model(4, 0);
-        self.dialect.is_limited() && (is_converted || (is_cut && !self.dialect.is_fxc()))
+        self.dialect.is_limited() && from.scalar != to.scalar && self.dialect.profile.model >= Model(4, 0)
+    }
+
+    /// As [`store_to`](Self::store_to). In `(a = b).x = c` the inner assignment gives way to its own target,
+    /// and is returned to run first.
+    pub(super) fn assign_to(&mut self, target: Operand) -> Checked<Option<ExpressionId>> {
+        let (mut id, mut first) = (target.id, None);
+        loop {
+            let expression = self.program[id];
+            id = match expression.kind {
+                ExpressionKind::Field { base, .. } | ExpressionKind::Swizzle { base, .. } => base,
+                ExpressionKind::Assign { target: inner, .. }
+                | ExpressionKind::Modify { target: inner, result: Modified::New, .. }
+                    if self.is_fixed(inner) =>
+                {
+                    first = Some(self.program.expressions.push(expression));
+                    self.program.expressions[id].kind = self.program[inner].kind;
+                    break;
+                }
+                _ => break,
+            };
+        }
+        self.store_to(target).map(|()| first)
+    }
+
+    /// Whether `id` names the same place whenever it is evaluated.
+    fn is_fixed(&self, id: ExpressionId) -> bool {
+        match self.program[id].kind {
+            ExpressionKind::Field { base, .. } | ExpressionKind::Swizzle { base, .. } => self.is_fixed(base),
+            kind => matches!(kind, ExpressionKind::Variable(_)),
+        }
     }
 
     fn writable(&self, id: VariableId) -> Result<VariableId, Obstacle> {

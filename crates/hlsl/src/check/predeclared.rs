@@ -63,6 +63,36 @@ const VULKAN_SCOPES: [&str; 6] = [
     "QueueFamilyScope",
 ];
 
+/// The types of features that prismc doesn't have.
+const UNSUPPORTED: [(&str, &[&str]); 3] = [
+    ("sampler feedback is", &["FeedbackTexture2D", "FeedbackTexture2DArray"]),
+    (
+        "work graphs are",
+        &[
+            "DispatchNodeInputRecord",
+            "RWDispatchNodeInputRecord",
+            "GroupNodeInputRecords",
+            "RWGroupNodeInputRecords",
+            "ThreadNodeInputRecord",
+            "RWThreadNodeInputRecord",
+            "EmptyNodeInput",
+            "NodeOutput",
+            "NodeOutputArray",
+            "EmptyNodeOutput",
+            "EmptyNodeOutputArray",
+            "GroupNodeOutputRecords",
+            "ThreadNodeOutputRecords",
+        ],
+    ),
+    ("inline SPIR-V and typed pointers are", &["SpirvType", "SpirvOpaqueType", "BufferPointer"]),
+];
+
+/// Why there is no type `name`, if DXC has one.
+pub(crate) fn unsupported_type(name: &str) -> Option<String> {
+    let (feature, _) = UNSUPPORTED.iter().find(|row| row.1.contains(&name))?;
+    Some(format!("`{name}`: {feature} not supported"))
+}
+
 /// The names that the parser has to know as types.
 pub(crate) fn is_predeclared_type(name: &str) -> bool {
     FLAG_TYPES.contains(&name) || STRUCTS.iter().any(|row| row.0 == name)

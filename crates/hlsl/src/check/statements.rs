@@ -46,6 +46,7 @@ impl Checker<'_> {
                 | Written::Do { .. }
                 | Written::Switch { .. }
                 | Written::Declaration(_)
+                | Written::Block(_)
         ) {
             self.known_attributes(attributes, [])?;
         }

@@ -26,6 +26,7 @@ id!(pub(super) struct InstantiationId);
 pub(super) enum Value {
     Type(TypeId),
     Integer(i64),
+    Template(TemplateId),
 }
 
 pub(super) type Values = SmallVec<[Value; 2]>;
@@ -302,6 +303,7 @@ impl<'a> Checker<'a> {
                 }
                 Entity::Constant(ty, Constant::Integer(integer).wrapped(self.numeric(ty).scalar))
             }
+            (Value::Template(template), None) => Entity::Template(template),
             (Value::Type(ty), None) => Entity::Type(self.settled(ty)),
             _ => {
                 return Err(
@@ -375,6 +377,7 @@ impl<'a> Checker<'a> {
         let spell = |value: &Value| match *value {
             Value::Type(ty) => self.type_name(ty),
             Value::Integer(integer) => integer.to_string(),
+            Value::Template(template) => self.text(self.templates.name(template).text).into(),
         };
         let values = instantiation.values.iter().map(spell).collect::<Vec<_>>().join(", ");
         // Names that nest double in length at each level.

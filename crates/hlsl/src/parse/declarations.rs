@@ -32,7 +32,7 @@ impl Parser<'_> {
         self.syntax.bodies.finish(mark)
     }
 
-    /// Skips `public:` and its like, and the `single` that an effect may put before a buffer.
+    /// Skips `public:` and its like, an explicit instantiation, and what an effect may put before a buffer.
     fn skip_ignored(&mut self) -> bool {
         let word = self.word;
         let length = match word {
@@ -49,6 +49,14 @@ impl Parser<'_> {
                     && !self.dialect.refuses_as_dxc() =>
             {
                 1
+            }
+            Word::Keyword(Keyword::Template)
+                if self.peek(1) == TokenKind::Name && !self.dialect.refuses_as_fxc() =>
+            {
+                self.tokens[self.position..]
+                    .iter()
+                    .take_while(|token| token.kind != TokenKind::Semicolon)
+                    .count()
             }
             Word::Modifier(_)
                 if matches!(
@@ -151,6 +159,13 @@ impl Parser<'_> {
     }
 
     fn template_parameter(&mut self) -> Parsed<()> {
+        let is_template = self.eat_keyword(Keyword::Template);
+        if is_template {
+            let end = self
+                .skip_template_arguments(self.position)
+                .ok_or_else(|| self.expected("a list of template parameters"))?;
+            self.seek(end);
+        }
         let is_type = matches!(self.word, Word::Keyword(Keyword::TypeName | Keyword::Class))
             && !matches!(self.peek(2), TokenKind::ColonColon | TokenKind::Less);
         let ty = if is_type {
@@ -160,9 +175,18 @@ impl Parser<'_> {
             Some(self.ty()?)
         };
         let name = if self.at(TokenKind::Name) { self.name()? } else { self.no_name() };
-        self.names.declare_for_scope(name.text, if is_type { Role::Type } else { Role::Value });
+        self.names.declare_for_scope(
+            name.text,
+            if is_template {
+                Role::TypeTemplate
+            } else if is_type {
+                Role::Type
+            } else {
+                Role::Value
+            },
+        );
         let default = if self.eat(TokenKind::Equal) { Some(self.template_argument()?) } else { None };
-        self.syntax.template_parameters.push(TemplateParameter { name, ty, default });
+        self.syntax.template_parameters.push(TemplateParameter { name, ty, is_template, default });
         Ok(())
     }
 
@@ -220,6 +244,9 @@ impl Parser<'_> {
         if self.at_operator_name() {
             return self.operator_name().map(Path::from);
         }
+        if self.at(TokenKind::Colon) && !self.dialect.is_fxc() {
+            return Ok(self.no_name().into());
+        }
         let role = self.role_at(self.position);
         match self.peek(1) {
             TokenKind::ColonColon => self.path(),
@@ -264,6 +291,20 @@ impl Parser<'_> {
         }
         self.expect(TokenKind::Semicolon)?;
         Ok(self.syntax.declarators.finish(mark))
+    }
+
+    /// The variable that a condition declares.
+    pub(super) fn condition_variable(&mut self) -> Parsed<(DeclarationId, Name)> {
+        let (ty, name) = (self.ty()?, self.declared_name(Role::Value)?);
+        let declarator = self.declarator(name.into())?;
+        if declarator.initializer.is_none() {
+            return Err(self.missing(TokenKind::Equal));
+        }
+        let kind = DeclarationKind::Variables { ty, declarators: self.syntax.declarators.add([declarator]) };
+        Ok((
+            self.syntax.declarations.push(Declaration { kind, attributes: List::EMPTY, span: name.span }),
+            name,
+        ))
     }
 
     fn declarator(&mut self, name: Path) -> Parsed<Declarator> {
@@ -325,6 +366,13 @@ impl Parser<'_> {
             match (self.token.kind, self.word, self.peek(1)) {
                 (_, Word::Keyword(Keyword::Register), TokenKind::OpenParen) => self.register()?,
                 (_, Word::Keyword(Keyword::PackOffset), TokenKind::OpenParen) => self.pack_offset()?,
+                // Which stages of a ray pipeline use a field of its payload.
+                (TokenKind::Name, _, TokenKind::OpenParen)
+                    if matches!(self.interner.text(self.token.text), "read" | "write") =>
+                {
+                    self.seek(self.position + 2);
+                    self.arguments()?;
+                }
                 (TokenKind::Name, _, next) if ends_semantic(next) => {
                     let token = self.advance();
                     tail.semantic = Some(Semantic { text: token.text, span: token.span });

@@ -6,7 +6,7 @@ use prismc_preprocess::TokenKind;
 use super::names::Role;
 use super::{Parsed, Parser, literals};
 use crate::list::List;
-use crate::syntax::{Expression, ExpressionId, ExpressionKind, Link, Literal, TemplateArgument};
+use crate::syntax::{Expression, ExpressionId, ExpressionKind, Link, Literal, Path, TemplateArgument};
 use crate::tree::{BinaryOperator, Modified, UnaryOperator};
 use crate::vocabulary::{Keyword, Word};
 
@@ -246,6 +246,9 @@ impl Parser<'_> {
 
     fn member(&mut self, base: ExpressionId) -> Parsed<ExpressionKind> {
         self.advance();
+        if self.peek(1) == TokenKind::ColonColon {
+            return Ok(ExpressionKind::Member { base, member: self.path()? });
+        }
         let is_marked = self.peek(1) == TokenKind::Name && self.eat_keyword(Keyword::Template);
         let member = if self.at_operator_name() { self.operator_name()? } else { self.name()? };
         let has_arguments = self.at(TokenKind::Less)
@@ -256,7 +259,7 @@ impl Parser<'_> {
                 .skip_template_arguments(self.position)
                 .is_some_and(|end| self.token_at(end).kind == TokenKind::OpenParen);
         let arguments = if has_arguments { Some(self.template_arguments()?) } else { None };
-        Ok(ExpressionKind::Member { base, member, arguments })
+        Ok(ExpressionKind::Member { base, member: Path { arguments, ..member.into() } })
     }
 
     fn primary(&mut self) -> Parsed<ExpressionId> {

@@ -4,7 +4,9 @@ use prismc_preprocess::TokenKind;
 
 use super::{Parsed, Parser};
 use crate::list::List;
-use crate::syntax::{Arm, Attribute, ExpressionId, Name, Statement, StatementId, StatementKind};
+use crate::syntax::{
+    Arm, Attribute, ExpressionId, ExpressionKind, Name, Statement, StatementId, StatementKind,
+};
 use crate::vocabulary::{Keyword, Word};
 
 impl Parser<'_> {
@@ -37,9 +39,16 @@ impl Parser<'_> {
     }
 
     fn statement_kind(&mut self, attributes: List<Attribute>) -> Parsed<StatementKind> {
-        match (self.token.kind, self.word) {
+        let word = self.word;
+        match (self.token.kind, word) {
             (TokenKind::OpenBrace, _) => self.block().map(StatementKind::Block),
-            (_, Word::Keyword(Keyword::If)) => self.ladder(attributes),
+            (_, Word::Keyword(Keyword::If)) if self.at_declaring_if() => {
+                self.scoped(true, |parser| parser.declaring_if(attributes))
+            }
+            (_, Word::Keyword(Keyword::If)) => {
+                let condition = self.header()?;
+                self.ladder(attributes, condition)
+            }
             (_, Word::Keyword(Keyword::For)) => self.for_loop(),
             (_, Word::Keyword(Keyword::While)) => {
                 let condition = Some(self.header()?);
@@ -86,19 +95,43 @@ impl Parser<'_> {
         if self.eat(close) { Ok(None) } else { self.bracketed(close).map(Some) }
     }
 
-    /// An `if` with all its `else if`s, which therefore don't nest.
-    fn ladder(&mut self, mut attributes: List<Attribute>) -> Parsed<StatementKind> {
+    fn at_declaring_if(&mut self) -> bool {
+        let has_names = (self.peek(2), self.peek(3)) == (TokenKind::Name, TokenKind::Name);
+        has_names && !self.dialect.refuses_as_fxc()
+    }
+
+    /// `if (int n = f()) …` is a block that declares `n` and then tests it.
+    fn declaring_if(&mut self, attributes: List<Attribute>) -> Parsed<StatementKind> {
+        self.advance();
+        self.expect(TokenKind::OpenParen)?;
+        let (declaration, name) = self.condition_variable()?;
+        self.expect(TokenKind::CloseParen)?;
+        let condition = self.node(ExpressionKind::Name(name.into()), name.span);
+        let kinds = [StatementKind::Declaration(declaration), self.ladder(attributes, condition)?];
+        let statements = kinds.map(|kind| {
+            self.syntax.statements.push(Statement { kind, attributes: List::EMPTY, span: name.span })
+        });
+        Ok(StatementKind::Block(self.syntax.blocks.add(statements)))
+    }
+
+    /// An `if` from its first condition on, with all its `else if`s, which therefore don't nest.
+    fn ladder(
+        &mut self,
+        mut attributes: List<Attribute>,
+        mut condition: ExpressionId,
+    ) -> Parsed<StatementKind> {
         let mark = self.syntax.arms.mark();
         let otherwise = loop {
-            let arm = Arm { attributes, condition: self.header()?, body: self.statement()? };
+            let arm = Arm { attributes, condition, body: self.statement()? };
             self.syntax.arms.push(arm);
             if !self.eat_keyword(Keyword::Else) {
                 break None;
             }
             attributes = self.attributes()?;
-            if !self.at_keyword(Keyword::If) {
+            if !self.at_keyword(Keyword::If) || self.at_declaring_if() {
                 break Some(self.statement_with(attributes)?);
             }
+            condition = self.header()?;
         };
         Ok(StatementKind::If { arms: self.syntax.arms.finish(mark), otherwise })
     }

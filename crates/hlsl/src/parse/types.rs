@@ -4,13 +4,15 @@ use prismc_preprocess::TokenKind;
 
 use super::names::Role;
 use super::{Parsed, Parser};
-use crate::Version;
 use crate::list::List;
+use crate::spelling::suggest;
 use crate::syntax::{
     Enumerator, ExpressionId, Path, Qualifier, Record, TemplateArgument, Type, TypeId, TypeKind,
 };
-use crate::tree::Modifiers;
+use crate::tree::{Modifiers, OBJECTS};
 use crate::vocabulary::{Keyword, MODIFIERS, Word};
+use crate::{Reported, Version};
+use prismc_base::Diagnostic;
 
 impl Parser<'_> {
     pub(super) fn path(&mut self) -> Parsed<Path> {
@@ -157,12 +159,31 @@ impl Parser<'_> {
                 return self.path().map(TypeKind::Named);
             }
             _ if self.at(TokenKind::Name) || self.at(TokenKind::ColonColon) => {
-                return self.path().map(TypeKind::Named);
+                let path = self.path()?;
+                return if self.at(TokenKind::Less) {
+                    Err(self.not_a_template(path))
+                } else {
+                    Ok(TypeKind::Named(path))
+                };
             }
             _ => return Err(self.expected("a type")),
         };
         self.advance();
         Ok(kind)
+    }
+
+    #[cold]
+    fn not_a_template(&mut self, path: Path) -> Reported {
+        let (text, span) = (self.interner.text(path.name.text), path.name.span);
+        let error = match crate::check::unsupported_type(text) {
+            Some(message) => Diagnostic::unsupported(span, message),
+            None => suggest(
+                Diagnostic::error(span, format!("there is no template `{text}`")).with_code(3000),
+                text,
+                OBJECTS.iter().map(|row| row.0),
+            ),
+        };
+        self.fail(error)
     }
 
     /// A struct, a class or an interface.

@@ -119,6 +119,8 @@ pub enum EffectObject {
     RasterizerState,
     DepthStencilView,
     RenderTargetView,
+    /// A part of a ray pipeline's state, such as a hit group.
+    Subobject,
 }
 
 /// Each object type's name. The first for a kind is the one that is printed.
@@ -194,6 +196,15 @@ pub(crate) const OBJECTS: &[(&str, ObjectKind)] = {
         ("RasterizerState", Effect(EffectObject::RasterizerState)),
         ("DepthStencilView", Effect(EffectObject::DepthStencilView)),
         ("RenderTargetView", Effect(EffectObject::RenderTargetView)),
+        ("StateObjectConfig", Effect(EffectObject::Subobject)),
+        ("GlobalRootSignature", Effect(EffectObject::Subobject)),
+        ("LocalRootSignature", Effect(EffectObject::Subobject)),
+        ("SubobjectToExportsAssociation", Effect(EffectObject::Subobject)),
+        ("RaytracingShaderConfig", Effect(EffectObject::Subobject)),
+        ("RaytracingPipelineConfig", Effect(EffectObject::Subobject)),
+        ("RaytracingPipelineConfig1", Effect(EffectObject::Subobject)),
+        ("TriangleHitGroup", Effect(EffectObject::Subobject)),
+        ("ProceduralPrimitiveHitGroup", Effect(EffectObject::Subobject)),
     ]
 };
 

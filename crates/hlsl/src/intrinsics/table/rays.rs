@@ -5,7 +5,7 @@ use prismc_ir::RayProperty::*;
 
 use crate::intrinsics::Action::{self, Direct, Ray};
 use crate::intrinsics::Ray::*;
-use crate::intrinsics::row::{Receivers, Row, method};
+use crate::intrinsics::row::{Receivers, Row, function, method};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -52,7 +52,38 @@ pub(super) const ROWS: &[Row] = &[
     query("float4x3 CommittedWorldToObject4x3()", Ray(Committed(WorldToObject))),
     query("float2 CommittedTriangleBarycentrics()", Ray(Committed(Barycentrics))),
     query("bool CommittedTriangleFrontFace()", Ray(Committed(FrontFace))),
+
+    pipeline("void TraceRay(RaytracingAccelerationStructure scene, uint flags, uint mask, uint group, uint stride, uint miss, RayDesc ray, inout Any payload)"),
+    pipeline("void CallShader(uint index, inout Any parameter)"),
+    pipeline("bool ReportHit(float distance, uint kind, Any attributes)"),
+    pipeline("void IgnoreHit()"),
+    pipeline("void AcceptHitAndEndSearch()"),
+    pipeline("uint3 DispatchRaysIndex()"),
+    pipeline("uint3 DispatchRaysDimensions()"),
+    pipeline("float3 WorldRayOrigin()"),
+    pipeline("float3 WorldRayDirection()"),
+    pipeline("float3 ObjectRayOrigin()"),
+    pipeline("float3 ObjectRayDirection()"),
+    pipeline("float RayTMin()"),
+    pipeline("float RayTCurrent()"),
+    pipeline("uint RayFlags()"),
+    pipeline("uint InstanceIndex()"),
+    pipeline("uint InstanceID()"),
+    pipeline("uint GeometryIndex()"),
+    pipeline("uint PrimitiveIndex()"),
+    pipeline("uint HitKind()"),
+    pipeline("float3x4 ObjectToWorld()"),
+    pipeline("float3x4 WorldToObject()"),
+    pipeline("float3x4 ObjectToWorld3x4()"),
+    pipeline("float3x4 WorldToObject3x4()"),
+    pipeline("float4x3 ObjectToWorld4x3()"),
+    pipeline("float4x3 WorldToObject4x3()"),
 ];
+
+/// A function of ray pipelines. A shared header may call it where the entry point doesn't reach.
+const fn pipeline(signature: &'static str) -> Row {
+    function(signature, Action::Unsupported("ray pipelines are not supported")).since(6, 3)
+}
 
 const fn query(signature: &'static str, action: Action) -> Row {
     method(Receivers::RAY_QUERY, signature, action).since(6, 5)
