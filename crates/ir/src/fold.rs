@@ -26,6 +26,15 @@ pub(crate) fn fold(op: Op, ty: Type, operands: &[Constant]) -> Option<Constant> 
     Some(Constant::from_lanes(ty, |lane| bits[lane]))
 }
 
+/// Whether every lane divides by zero, or overflows. DXC folds that to zero.
+pub(crate) fn is_undefined_division(op: Op, operands: &[Constant]) -> bool {
+    let (Op::UDiv | Op::URem | Op::SDiv | Op::SRem, [left, right]) = (op, operands) else { return false };
+    let lowest = 1 << (left.ty.scalar.bits() - 1);
+    let overflows =
+        op == Op::SDiv && left.splat() == Some(lowest) && right.splat() == Some(right.ty.scalar.ones());
+    overflows || right.splat() == Some(0)
+}
+
 fn bitcast(ty: Type, from: &Constant) -> Constant {
     let (old, new) = (from.ty.scalar.bits() as usize, ty.scalar.bits() as usize);
     let mut cast = Constant::from_lanes(ty, |lane| {

@@ -16,7 +16,7 @@ mod trace;
 
 use std::fmt::Write;
 
-use prismc_base::{Diagnostics, Result};
+use prismc_base::{Diagnostics, Model, Result};
 use prismc_ir::{Function, FunctionId, Module, Target};
 
 pub use mark::Liveness;
@@ -32,6 +32,8 @@ pub struct Options<'a> {
     pub fxc_limits: bool,
     /// Whether a register that the source gave to an unused resource stays taken, as in FXC.
     pub reserve_unused_registers: bool,
+    /// Whether two used resources may have one register, as `dxc -spirv` allows.
+    pub share_registers: bool,
     /// Receives the module after each pass.
     pub dump_ir: Option<&'a mut String>,
     /// Receives each entry point after exit lowering, with its trampolines marked.
@@ -46,7 +48,7 @@ pub fn run(
     diagnostics: &mut Diagnostics,
 ) -> Result<()> {
     options.passed("front end", module)?;
-    if options.fxc_limits {
+    if options.fxc_limits || module.profile.model >= Model(6, 0) {
         check::recursion(module)?;
     }
     let mode = Mode { target, fxc_limits: options.fxc_limits, reshape: true };

@@ -100,7 +100,11 @@ pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
             _ => {}
         }
     }
-    if model < Model(6, 0) {
+    if !options.share_registers {
+        // Bindless code views one table as several types.
+        placed.retain(|&(.., id)| {
+            model < Model(6, 0) || module.variables[id].resource().is_some_and(|found| found.count.is_none())
+        });
         placed.sort_unstable();
         if let Some(pair) = placed.windows(2).find(|pair| pair[0].0 == pair[1].0 && pair[1].1 < pair[0].2) {
             return Err(overlap(&module.variables[pair[0].3], &module.variables[pair[1].3]));

@@ -4,7 +4,7 @@ use prismc_base::{Diagnostics, Model, Result};
 use prismc_ir::Module;
 use prismc_passes::direct3d9::{self, Rules};
 
-use crate::{Dump, Format, Options, write};
+use crate::{Conventions, Dump, Format, Options, write};
 
 /// Leaves the module as the writer of [`Options::target`] takes it.
 pub(crate) fn run(
@@ -22,6 +22,7 @@ pub(crate) fn run(
     let mut passes = prismc_passes::Options {
         fxc_limits: options.fxc_limits,
         reserve_unused_registers: options.legacy_resource_reservation || options.is_fxc(),
+        share_registers: options.vulkan.conventions == Conventions::Dxc,
         ..Default::default()
     };
     match options.dump {

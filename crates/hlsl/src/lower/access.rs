@@ -101,7 +101,21 @@ impl Lowering<'_> {
     fn load(&mut self, address: &Address, scalar: Scalar, lanes: u8) -> Value {
         let held = if address.in_buffer { stored(scalar) } else { scalar };
         let value = self.builder.load(value_type(held, lanes), address.root, &address.path);
+        let is_narrow = scalar.is_minimum_precision() && address.is_constant && self.follows_dxil();
+        let value = if is_narrow { self.widen_low_half(value, scalar) } else { value };
         convert_scalars(&mut self.builder, value, held, scalar)
+    }
+
+    /// In DXIL, a minimum precision number is the low half of its word in a constant buffer.
+    fn widen_low_half(&mut self, word: Value, scalar: Scalar) -> Value {
+        let builder = &mut self.builder;
+        if scalar.is_float() {
+            let bits = builder.convert(Op::Bitcast, word, prismc_ir::Scalar::I32);
+            return builder.convert(Op::UnpackHalf, bits, prismc_ir::Scalar::F32);
+        }
+        let [offset, width] = [0, 16].map(|number| builder.bits(word.ty(), number));
+        builder
+            .apply(if scalar.is_signed() { Op::SBitExtract } else { Op::UBitExtract }, &[word, offset, width])
     }
 
     fn read_object(&mut self, place: &Place) -> Result<Values> {

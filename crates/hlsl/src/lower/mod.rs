@@ -52,8 +52,9 @@ pub struct LowerOptions {
     pub layout: BufferLayout,
     /// Give each varying a location of its own, in the order of declaration, as DXC does.
     pub sequential_locations: bool,
-    /// Declare `$Globals` where its first member stands, and not before all else, as `dxc -spirv` does.
-    pub declaration_order: bool,
+    /// Do as `dxc -spirv` does where it differs from DXC for Direct3D: declare `$Globals` at its first
+    /// member, give minimum precision types 32 bits, and skip the checks of DXIL's validator.
+    pub as_dxc_spirv: bool,
     /// `-Gis`: everything is `precise`.
     pub ieee_strict: bool,
 }
@@ -125,6 +126,16 @@ impl<'a> Lowering<'a> {
     /// Whether FXC compiles this profile, so that its results count whatever the language version.
     fn follows_fxc(&self) -> bool {
         self.dialect.profile.model < Model(6, 0)
+    }
+
+    /// Whether DXC's rules for Direct3D 12 apply.
+    fn follows_dxil(&self) -> bool {
+        !self.follows_fxc() && !self.options.as_dxc_spirv
+    }
+
+    /// Whether to refuse what has a clear meaning, but doesn't compile for Direct3D.
+    fn is_strict(&self) -> bool {
+        self.dialect.fxc_limits || self.follows_dxil()
     }
 
     /// The flags that every instruction has.

@@ -2,8 +2,8 @@
 
 use prismc_ir::{Flags, Op, Value, Values};
 
-use super::Lowering;
 use super::conversions::convert_scalars;
+use super::{Lowering, error};
 use crate::tree::{BinaryOperator, Scalar, TypeId, UnaryOperator};
 
 /// The op for floats, for signed integers and for the rest.
@@ -53,6 +53,12 @@ impl Lowering<'_> {
         let op = ops(operator)[if scalar.is_float() { 0 } else { 1 + usize::from(!scalar.is_signed()) }];
         let swaps = matches!(operator, BinaryOperator::Greater | BinaryOperator::LessEqual);
         let (left, right) = if swaps { (right, left) } else { (left, right) };
+        let is_known = left.iter().chain(right).all(|value| value.is_constant());
+        if matches!(op, Op::SDiv | Op::SRem) && scalar.is_minimum_precision() && self.is_strict() && !is_known
+        {
+            let message = "Direct3D can't divide signed integers of minimum precision";
+            self.diagnostics.report(error(3664, self.builder.position, message));
+        }
         let builder = &mut self.builder;
         let apply = |(&left, &right)| match op {
             Op::ULt | Op::UGe if scalar == Scalar::Bool => {

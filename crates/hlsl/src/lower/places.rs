@@ -71,6 +71,8 @@ pub(super) struct Address {
     pub(super) path: Values,
     /// In a buffer, a `bool` is an integer, matrices have a majority, and only numbers are members.
     pub(super) in_buffer: bool,
+    /// Whether that is a constant buffer.
+    pub(super) is_constant: bool,
 }
 
 /// Which vertex or primitive a varying is taken of.
@@ -96,12 +98,28 @@ impl Place {
     }
 
     pub(super) fn memory(ty: TypeId, root: impl Into<Value>, in_buffer: bool) -> Place {
-        Place::new(ty, Kind::Memory(Address { root: root.into(), path: Values::new(), in_buffer }))
+        Place::new(
+            ty,
+            Kind::Memory(Address {
+                root: root.into(),
+                path: Values::new(),
+                in_buffer,
+                is_constant: in_buffer,
+            }),
+        )
     }
 
     /// An element of a structured buffer.
     pub(super) fn buffer_element(ty: TypeId, buffer: Value, index: Value) -> Place {
-        Place::new(ty, Kind::Memory(Address { root: buffer, path: [index][..].into(), in_buffer: true }))
+        Place::new(
+            ty,
+            Kind::Memory(Address {
+                root: buffer,
+                path: [index][..].into(),
+                in_buffer: true,
+                is_constant: false,
+            }),
+        )
     }
 
     /// The handle of the memory that it lies in.
@@ -209,7 +227,7 @@ impl Lowering<'_> {
     /// What a constant index reads beyond the end. That is no error by default, because such code is
     /// often in a branch that is never taken.
     pub(super) fn past_the_end(&mut self, ty: TypeId) -> Result<Values> {
-        if self.dialect.fxc_limits {
+        if self.is_strict() {
             return Err(error(3504, self.builder.position, "this index is out of bounds"));
         }
         self.undefined(ty)

@@ -2,10 +2,11 @@
 //!
 //! A rule looks at most one step back, and constants of commutative ops are on the right.
 
+use prismc_base::Model;
 use smallvec::SmallVec;
 
 use super::Builder;
-use crate::fold::fold;
+use crate::fold::{fold, is_undefined_division};
 use crate::{Constant, Data, Detail, Effect, Flags, Instruction, Op, Scalar, Storage, Type, Value, Values};
 
 /// FXC multiplies out whole powers up to about here, which gives negative bases a meaning.
@@ -42,6 +43,9 @@ impl Builder<'_> {
         }
         let constants: SmallVec<[Constant; 4]> =
             operands.iter().filter_map(|&operand| self.module.constants.get(operand).copied()).collect();
+        if self.module.profile.model >= Model(6, 0) && is_undefined_division(op, &constants) {
+            return Some(self.zero(ty));
+        }
         match fold(op, ty, &constants) {
             Some(constant) => Some(self.constant(constant)),
             None if op.signature() == crate::Signature::Integer(2) => None,

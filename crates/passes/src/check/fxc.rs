@@ -1,7 +1,7 @@
 //! What FXC refuses although it has a clear meaning.
 
 use prismc_base::{Arena, Diagnostic, Model, Result};
-use prismc_ir::{Data, Detail, Flags, Function, FunctionId, Hint, Instruction, Module, Op, Storage, Value};
+use prismc_ir::{Data, Detail, Function, FunctionId, Hint, Instruction, Module, Op, Storage, Value};
 
 use crate::Liveness;
 
@@ -86,9 +86,6 @@ fn check_instruction(
             && operands.iter().any(is_unset) =>
         {
             refuse(4000, "this uses a variable before anything is assigned to it")
-        }
-        Op::SDiv | Op::SRem if model < Model(6, 0) && instruction.flags.contains(Flags::RELAXED) => {
-            refuse(3664, "FXC can't divide signed integers of minimum precision")
         }
         Op::Store if model < Model(5, 0) && is_foreign_store(module, function, instruction) => refuse(
             3695,

@@ -1,6 +1,6 @@
 //! What each parameter of an entry point is to its stage.
 
-use prismc_base::{Result, Stage};
+use prismc_base::{Model, Result, Stage};
 use prismc_ir::{self as ir, Builtin, Primitive, Rate, Values, Varying};
 
 use super::super::places::{Kind, Place, Vertex};
@@ -87,13 +87,22 @@ impl Lowering<'_> {
             return Err(error(3514, span, "only a geometry shader has an input primitive"));
         }
         let types = &self.program.types;
+        if self.follows_dxil()
+            && (self.is_uniform_parameter(id) || types.contents(ty).contains(Contents::RESOURCES))
+        {
+            return Err(error(3502, span, "from model 6 on, a uniform must be a global"));
+        }
         let input = match types.get(ty) {
             _ if direction == Direction::In && self.is_uniform_parameter(id) => return Ok(Role::Uniform),
             _ if stage == Stage::Geometry
                 && types.contents(ty) == Contents::STREAMS
                 && types.components(ty) == 1 =>
             {
-                if direction != Direction::InOut && self.dialect.fxc_limits {
+                let is_wrapped = types.object(types.innermost(ty)).is_none();
+                if is_wrapped && self.is_strict() && self.dialect.profile.model < Model(5, 0) {
+                    return Err(error(3514, span, "a stream in a struct needs model 5"));
+                }
+                if direction != Direction::InOut && self.is_strict() {
                     return Err(error(3514, span, "a stream must be `inout`"));
                 }
                 return self.stream(ty, &declaration).map(Role::Alias);
@@ -160,6 +169,9 @@ impl Lowering<'_> {
             (ArrayRole::InputPatch, Boundary::GEOMETRY_IN) => Boundary::GEOMETRY_VERTICES,
             (ArrayRole::OutputPatch, Boundary::PATCH_IN) => Boundary::HULL_OUT,
             (ArrayRole::OutputPatch, Boundary::DOMAIN_IN) => Boundary::DOMAIN_POINTS,
+            (ArrayRole::InputPatch, Boundary::DOMAIN_IN) if !self.dialect.refuses_as_fxc() => {
+                Boundary::DOMAIN_POINTS
+            }
             _ => {
                 return Err(error(3514, declaration.span, format!("this function can't take an `{role:?}`")));
             }
@@ -170,7 +182,7 @@ impl Lowering<'_> {
             0
         };
         let is_repeated = std::mem::replace(&mut self.interface.patches[role as usize], true);
-        if length > MOST_CONTROL_POINTS || is_repeated && self.dialect.fxc_limits {
+        if length > MOST_CONTROL_POINTS || is_repeated && self.is_strict() {
             let message =
                 format!("a function has one `{role:?}`, of at most {MOST_CONTROL_POINTS} control points");
             return Err(error(3577, declaration.span, message));
@@ -181,7 +193,7 @@ impl Lowering<'_> {
         let place = self.arrayed(ty, declaration, boundary)?;
         let is_output = std::mem::take(&mut self.interface.reads_control_points);
         if let Some(new) =
-            self.interface.elements.get(declared).filter(|_| is_output || is_known && self.dialect.fxc_limits)
+            self.interface.elements.get(declared).filter(|_| is_output || is_known && self.is_strict())
         {
             return Err(error(3577, new.span, "the entry point's control points don't have this"));
         }

@@ -55,7 +55,7 @@ impl Lowering<'_> {
         if let Some(second) = having(depths, Boundary::PIXEL_OUT).nth(1) {
             return Err(error(4503, second.span, "a pixel has only one depth"));
         }
-        if self.dialect.fxc_limits && self.dialect.profile.model >= Model(4, 0) {
+        if self.is_strict() && self.dialect.profile.model >= Model(4, 0) {
             self.check_direct3d_limits(entry)?;
         }
         Ok(())
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         let complaint = match number {
             0 => return Ok(()),
             MOST_STREAMS.. => "a geometry shader has at most four streams",
-            _ if self.dialect.fxc_limits && self.dialect.profile.model < Model(5, 0) => {
+            _ if self.is_strict() && self.dialect.profile.model < Model(5, 0) => {
                 "a second stream needs model 5"
             }
             _ if !is_points(0) || !is_points(number) && self.dialect.profile.model >= Model(6, 0) => {

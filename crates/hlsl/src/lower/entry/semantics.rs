@@ -177,9 +177,15 @@ pub(super) fn split(text: &str) -> (&str, u32) {
     (name, if name.len() == text.len() { 0 } else { text[name.len()..].parse().unwrap_or(u32::MAX) })
 }
 
-pub(super) fn meaning(name: &str, index: u32, boundary: Boundary, dialect: &Dialect) -> Meaning {
+pub(super) fn meaning(
+    name: &str,
+    index: u32,
+    boundary: Boundary,
+    dialect: &Dialect,
+    is_strict: bool,
+) -> Meaning {
     if !name.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_")) {
-        return match legacy(name, index, boundary, dialect) {
+        return match legacy(name, index, boundary, dialect, is_strict) {
             Some(system) => Meaning::Legacy(system),
             None if Boundary::USER.contains(boundary) => Meaning::User,
             None => Meaning::Misplaced,
@@ -188,7 +194,7 @@ pub(super) fn meaning(name: &str, index: u32, boundary: Boundary, dialect: &Dial
     let mut rows = SYSTEM.iter().filter(|row| row.name.eq_ignore_ascii_case(name));
     match rows.clone().find(|row| row.at.contains(boundary)) {
         // Only the first position is the vertex's.
-        Some(row) if row.builtin == Builtin::Position && index > 0 && !dialect.fxc_limits => Meaning::User,
+        Some(row) if row.builtin == Builtin::Position && index > 0 && !is_strict => Meaning::User,
         Some(row) => Meaning::System(row),
         None if rows.clone().any(|row| row.passed.contains(boundary)) => Meaning::User,
         None if rows.next().is_some() => Meaning::Misplaced,
@@ -196,10 +202,16 @@ pub(super) fn meaning(name: &str, index: u32, boundary: Boundary, dialect: &Dial
     }
 }
 
-fn legacy(name: &str, index: u32, boundary: Boundary, dialect: &Dialect) -> Option<&'static System> {
+fn legacy(
+    name: &str,
+    index: u32,
+    boundary: Boundary,
+    dialect: &Dialect,
+    is_strict: bool,
+) -> Option<&'static System> {
     let is_old = dialect.profile.model < Model(4, 0);
     // As a pixel shader's output, an old name can mean nothing else.
-    if !(is_old || dialect.backwards_compatible || boundary == Boundary::PIXEL_OUT && !dialect.fxc_limits) {
+    if !(is_old || dialect.backwards_compatible || boundary == Boundary::PIXEL_OUT && !is_strict) {
         return None;
     }
     let &(old, _, new) =

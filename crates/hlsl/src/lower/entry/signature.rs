@@ -215,22 +215,25 @@ impl Lowering<'_> {
 
     /// An input may be declared twice. So may a control point, which the patch constants read.
     fn repeat_element(&mut self, found: usize, again: &Element, varying: &Varying) -> Result<()> {
+        let is_dxils = self.follows_dxil();
+        let is_strict = self.is_strict() && self.dialect.profile.model >= Model(4, 0);
         let (known, name) =
             (&mut self.interface.elements[found], format!("{}{}", varying.semantic, varying.index));
         let is_read = !Boundary::OUTPUTS.contains(again.site.boundary) || self.interface.reads_control_points;
         let same_kind =
             known.scalar.is_float() == again.scalar.is_float() && known.scalar.bits() == again.scalar.bits();
-        let is_strict = self.dialect.fxc_limits && self.dialect.profile.model >= Model(4, 0);
         let (code, complaint) = match () {
             _ if !is_read => (4503, "is an output twice"),
             _ if is_strict
-                && !self.dialect.is_fxc()
-                && varying.builtin.is_none()
-                && !Boundary::ARRAYED.contains(again.site.boundary) =>
+                && is_dxils
+                && !(Boundary::ARRAYED | Boundary::HULL_IN | Boundary::PATCH_IN)
+                    .contains(again.site.boundary) =>
             {
                 (4574, "is an input twice")
             }
-            _ if is_strict && !same_kind => (4574, "is declared again with another type"),
+            _ if is_strict && (!same_kind || known.lanes != again.lanes) => {
+                (3536, "is declared again with another type")
+            }
             _ if known.site.length != again.site.length => {
                 (4574, "is declared again for another number of vertices")
             }
@@ -290,33 +293,36 @@ impl Lowering<'_> {
         let refuse = |complaint: &str| {
             Err(error(4502, semantic.span, format!("`{}` {complaint}", self.text(semantic.text))))
         };
-        let system = match semantics::meaning(name, varying.index, site.boundary, self.dialect) {
-            Meaning::User
-                if is_old && site.boundary == Boundary::VERTEX_OUT && name.eq_ignore_ascii_case("PSIZE") =>
-            {
-                varying.builtin =
-                    Some(Builtin::PointSize).filter(|_| varying.index == 0 && vector.lanes == 1);
-                None
-            }
-            Meaning::User => None,
-            Meaning::System(system) => Some(system),
-            Meaning::Legacy(system) => {
-                reading = match system.builtin {
-                    Builtin::FrontFace if vector.scalar != Scalar::Bool => Reading::Facing,
-                    Builtin::Position if is_old && site.boundary == Boundary::PIXEL_IN => {
-                        Reading::PixelCorner
-                    }
-                    _ => Reading::Plain,
-                };
-                name = if is_old { name } else { system.name };
-                Some(system)
-            }
-            Meaning::Misplaced if Boundary::OUTPUTS.contains(site.boundary) => {
-                return refuse("can't be an output here");
-            }
-            Meaning::Misplaced => return refuse("can't be an input here"),
-            Meaning::Unknown => return refuse("is not a system value"),
-        };
+        let system =
+            match semantics::meaning(name, varying.index, site.boundary, self.dialect, self.is_strict()) {
+                Meaning::User
+                    if is_old
+                        && site.boundary == Boundary::VERTEX_OUT
+                        && name.eq_ignore_ascii_case("PSIZE") =>
+                {
+                    varying.builtin =
+                        Some(Builtin::PointSize).filter(|_| varying.index == 0 && vector.lanes == 1);
+                    None
+                }
+                Meaning::User => None,
+                Meaning::System(system) => Some(system),
+                Meaning::Legacy(system) => {
+                    reading = match system.builtin {
+                        Builtin::FrontFace if vector.scalar != Scalar::Bool => Reading::Facing,
+                        Builtin::Position if is_old && site.boundary == Boundary::PIXEL_IN => {
+                            Reading::PixelCorner
+                        }
+                        _ => Reading::Plain,
+                    };
+                    name = if is_old { name } else { system.name };
+                    Some(system)
+                }
+                Meaning::Misplaced if Boundary::OUTPUTS.contains(site.boundary) => {
+                    return refuse("can't be an output here");
+                }
+                Meaning::Misplaced => return refuse("can't be an input here"),
+                Meaning::Unknown => return refuse("is not a system value"),
+            };
         if let Some(system) = system {
             if let Some(complaint) = self
                 .misfit(system, varying.index, vector, site.boundary)
@@ -339,7 +345,7 @@ impl Lowering<'_> {
 
     /// What is wrong with the index or the type of a system value.
     fn misfit(&self, system: &System, index: u32, vector: Vector, boundary: Boundary) -> Option<String> {
-        let is_strict = self.dialect.fxc_limits && self.dialect.profile.model >= Model(4, 0);
+        let is_strict = self.is_strict() && self.dialect.profile.model >= Model(4, 0);
         let needs_all = system.builtin == Builtin::Position && (is_strict || boundary != Boundary::PIXEL_IN);
         Some(match system.numbers {
             _ if index > system.last_index => format!("has no index above {}", system.last_index),

@@ -8,7 +8,7 @@ use super::super::layout::{REGISTER, Rules, round_up};
 use super::super::{Lowering, error};
 use super::Home;
 use super::resources::register;
-use crate::tree::{List, Register, Storage, Variable, VariableId};
+use crate::tree::{List, Program, Register, Storage, Variable, VariableId};
 
 pub(super) const BUFFER_BYTES: Limit = Limit::new("bytes in one buffer's type", 1 << 28);
 /// Direct3D's 4096 registers.
@@ -23,6 +23,10 @@ pub(super) struct Block {
 }
 
 impl Block {
+    pub(super) fn has_offsets(&self, program: &Program) -> bool {
+        self.members.iter().any(|&id| program[id].pack_offset.is_some())
+    }
+
     /// Returns which member of the block's data the variable is.
     pub(super) fn add(&mut self, id: VariableId, has_numbers: bool) -> Option<u32> {
         self.members.push(id);
@@ -155,7 +159,7 @@ impl Lowering<'_> {
             let is_matrix =
                 program.types.numeric(variable.ty).is_some_and(|numeric| numeric.shape.is_matrix());
             if self.layout(variable.ty, Rules::Constant).place(offset) != offset
-                || is_matrix && self.dialect.fxc_limits
+                || is_matrix && self.is_strict()
             {
                 let message = format!(
                     "`{}` can't start within a register, at this `packoffset`",

@@ -52,7 +52,7 @@ impl Lowering<'_> {
 
         // Before model 4 there are no buffers, only one file of registers.
         let has_buffers = self.dialect.profile.model >= Model(4, 0);
-        let in_order = self.options.declaration_order && has_buffers;
+        let in_order = self.options.as_dxc_spirv && has_buffers;
         let mut globals = (!in_order).then(|| self.declare_loose_block("$Globals"));
         let parameter_block = match has_buffers && !parameters.is_empty() {
             true => Some(self.declare_loose_block("$Params")),
@@ -83,7 +83,7 @@ impl Lowering<'_> {
         parameters.into_iter().try_for_each(|id| self.declare_uniform(id, parameter_block))?;
         for block in 0..if has_buffers { self.uniforms.blocks.len() } else { 0 } {
             self.check_packing(block)?;
-            if self.dialect.refuses_as_dxc() {
+            if self.follows_dxil() && self.uniforms.blocks[block].has_offsets(program) {
                 self.lay_out(block)?;
             }
         }
@@ -127,7 +127,12 @@ impl Lowering<'_> {
         let address = |(block, member)| -> Result<Address> {
             self.lay_out(block)?;
             let path = Values::from_slice(&[self.builder.u32(member)]);
-            Ok(Address { root: self.uniforms.blocks[block].variable.into(), path, in_buffer: true })
+            Ok(Address {
+                root: self.uniforms.blocks[block].variable.into(),
+                path,
+                in_buffer: true,
+                is_constant: true,
+            })
         };
         Ok(match numbers.map(address).transpose()? {
             Some(address) if self.program.types.contents(ty) == Contents::NUMBERS => {

@@ -4,6 +4,7 @@ use prismc_base::{Limit, Model, Result, Span};
 use prismc_ir::{
     self as ir, BufferRole, Data, DataId, Image, Number, Op, Resource, ResourceKind, Slot, Value, Values,
 };
+use smallvec::SmallVec;
 
 use super::super::anatomy::{number, stored};
 use super::super::{Lowering, error};
@@ -38,7 +39,7 @@ pub(super) fn slot(vulkan: &VulkanAttributes, register: ir::Register) -> Option<
 /// One variable's resources, which take consecutive registers and bindings.
 struct Run<'a> {
     variable: &'a Variable,
-    registers: smallvec::SmallVec<[Register; 2]>,
+    registers: SmallVec<[Register; 2]>,
     vulkan: VulkanAttributes,
     owner: Option<ir::VariableId>,
 }
@@ -53,12 +54,15 @@ impl Lowering<'_> {
         RESOURCES.check(count as usize, variable.span)?;
         let is_struct = self.program.types.object(self.program.types.innermost(variable.ty)).is_none();
         let owner = is_struct.then(|| self.builder.module.variables.next_id());
-        let mut run = Run {
-            variable,
-            registers: self.program[variable.registers].into(),
-            vulkan: variable.vulkan,
-            owner,
-        };
+        let mut registers: SmallVec<[Register; 2]> = self.program[variable.registers].into();
+        // DXC takes the number of a register whose letter doesn't fit.
+        if let ([only], Some(object)) =
+            (&mut registers[..], self.program.types.object(self.program.types.innermost(variable.ty)))
+            && !self.follows_fxc()
+        {
+            only.class = object.kind.register_class().unwrap_or(only.class);
+        }
+        let mut run = Run { variable, registers, vulkan: variable.vulkan, owner };
         self.declare_part(&mut run, self.text(variable.name).into(), variable.ty)
     }
 
