@@ -46,6 +46,7 @@ const NEUTRAL: Target = Target {
     fallthrough: true,
     loops: true,
     nesting: usize::MAX,
+    flattening: prismc_ir::Flattening::Never,
 };
 
 #[derive(Clone, Copy, Debug)]
