@@ -237,12 +237,14 @@ impl Vocabulary {
 
 impl Word {
     /// Whether Microsoft's compilers refuse to declare it, in any scope.
-    pub(crate) fn is_reserved(self, dialect: &Dialect) -> bool {
+    pub(crate) fn is_reserved(self, text: &str, dialect: &Dialect) -> bool {
         match self {
             Word::Keyword(Keyword::Reserved) => true,
             Word::Keyword(keyword) => keyword < Keyword::Single && dialect.is_fxc(),
-            Word::Modifier(row) => MODIFIERS[row as usize].2,
-            Word::Type(BuiltinType::Numeric(_)) => false,
+            Word::Modifier(row) => MODIFIERS[row as usize].2 || (!dialect.is_fxc() && text == "precise"),
+            Word::Type(BuiltinType::Numeric(_)) => {
+                !dialect.is_fxc() && matches!(text, "bool" | "int" | "float" | "double")
+            }
             Word::Type(_) => dialect.is_fxc(),
             _ => false,
         }

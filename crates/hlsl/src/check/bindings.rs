@@ -21,6 +21,8 @@ enum Target {
     All,
     Stage(Stage),
     Profile(Profile),
+    /// FXC takes a subscript on a profile, and then ignores the register.
+    None,
 }
 
 /// The class of `register(space1)` until the variable's type gives it one.
@@ -97,6 +99,7 @@ impl Checker<'_> {
                 other == target || (!self.dialect.is_fxc() && (other == Target::All || target == Target::All))
             };
             let applies = match target {
+                Target::None => false,
                 Target::Stage(stage) if profile.model < Model(5, 1) => stage == profile.stage,
                 Target::Profile(other) if profile.model < Model(5, 1) => {
                     (other.stage, other.model) == (profile.stage, profile.model)
@@ -181,6 +184,9 @@ impl Checker<'_> {
             name.span,
             "a profile has no subscript",
         )?;
+        if subscript.is_some() {
+            return Ok(Target::None);
+        }
         let text = self.text(name.text);
         let stage = text.split('_').next().and_then(Stage::from_prefix);
         match (stage, Profile::parse(text)) {

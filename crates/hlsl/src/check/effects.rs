@@ -10,7 +10,7 @@ use crate::list::List;
 use crate::syntax::{
     self, DeclarationId, DeclarationKind, Declarator, ExpressionKind as Written, Name, Path, Qualifier,
 };
-use crate::tree::{Contents, EffectObject, ExpressionKind, Object, ObjectKind, Type, TypeId};
+use crate::tree::{EffectObject, ExpressionKind, Object, ObjectKind, Type, TypeId};
 
 const EFFECT_FUNCTIONS: [&str; 3] = ["CompileShader", "ConstructGSWithSO", "BindInterfaces"];
 
@@ -67,9 +67,6 @@ impl Checker<'_> {
         let (blocks, types, span) = (declarator.states.len(), &self.program.types, declarator.name.name.span);
         if blocks == 0 {
             return Ok(());
-        }
-        if types.contents(ty) == Contents::NUMBERS && !self.dialect.is_limited() {
-            return Err(self.error(3000, span, "a variable's list of values needs `=` before it"));
         }
         if blocks != types.components(ty) && self.dialect.is_limited() {
             return Err(self.error(

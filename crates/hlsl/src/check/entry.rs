@@ -10,7 +10,8 @@ use crate::list::List;
 use crate::spelling::suggest;
 use crate::syntax::Attribute;
 use crate::tree::{
-    Domain, Entry, ExpressionId, FunctionId, Modifiers, OutputTopology, Partitioning, Scalar, Shape, TypeId,
+    Contents, Domain, Entry, ExpressionId, FunctionId, Modifiers, OutputTopology, Partitioning, Scalar,
+    Shape, TypeId, Variable,
 };
 
 const DOMAINS: [(&str, Domain); 3] =
@@ -46,6 +47,18 @@ impl<'a> Checker<'a> {
             self.program[function].span,
             "an entry point can't be `inline`",
         )?;
+        for index in 0..self.program[function].parameters.len() {
+            let Variable { ty, modifiers, semantic, span, .. } =
+                self.program[self.program[self.program[function].parameters][index]];
+            let is_uniform = self.program.types.contents(ty).contains(Contents::RESOURCES)
+                || (modifiers.contains(Modifiers::UNIFORM) && semantic.is_none());
+            self.refuse_if(
+                is_uniform && self.dialect.refuses_as_dxc(),
+                3502,
+                span,
+                "an entry point of model 6 has no uniform parameters",
+            )?;
+        }
         self.within(Context::at(self.signatures[function].scope), |checker| {
             checker.entry_attributes(function)
         })
@@ -122,7 +135,7 @@ impl<'a> Checker<'a> {
         Ok(entry)
     }
 
-    fn attribute(&self, function: FunctionId, name: &str) -> Option<&'a Attribute> {
+    pub(super) fn attribute(&self, function: FunctionId, name: &str) -> Option<&'a Attribute> {
         self.syntax[self.signatures[function].attributes]
             .iter()
             .find(|attribute| self.is_attribute(attribute, name))

@@ -222,7 +222,11 @@ impl Evaluator<'_> {
         let pairs = self.value(left)?.into_iter().zip(self.value(right)?);
         pairs
             .map(|(left, right)| {
-                Some(fold::kept(fold::binary(operator, scalar, left, right)?, result, self.dialect))
+                Some(fold::kept(
+                    fold::binary(operator, scalar, left, right, self.dialect)?,
+                    result,
+                    self.dialect,
+                ))
             })
             .collect()
     }

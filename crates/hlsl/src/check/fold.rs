@@ -42,6 +42,7 @@ pub(super) fn binary(
     scalar: Scalar,
     left: Constant,
     right: Constant,
+    dialect: &Dialect,
 ) -> Option<Constant> {
     use BinaryOperator::*;
     let widen = |value: Constant| match scalar {
@@ -53,6 +54,10 @@ pub(super) fn binary(
     let distance = n as u32 & (scalar.bits() - 1);
     let number = |float: f64, integer: i128| match scalar.is_float() {
         true => Constant::Float(float),
+        // FXC's constants don't wrap around: what overflows is the least `int`.
+        false if scalar == Scalar::Int && dialect.is_fxc() => {
+            Constant::Integer(i32::try_from(integer).unwrap_or(i32::MIN).into())
+        }
         false => Constant::Integer(integer as i64),
     };
     Some(match operator {

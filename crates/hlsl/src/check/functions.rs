@@ -94,6 +94,11 @@ impl Checker<'_> {
             let declared = checker.declare_function(written, attributes, qualifier.is_some());
             declared.inspect_err(|_| checker.poison(name))
         })?;
+        if self.dialect.refuses_as_dxc()
+            && let Some(attribute) = self.attribute(declared, "numthreads")
+        {
+            self.numbers::<3>(attribute)?;
+        }
         self.define_when_complete(declared);
         Ok(())
     }

@@ -9,8 +9,8 @@ use super::{Checked, Checker, fold};
 use crate::list::List;
 use crate::syntax::{self, Link};
 use crate::tree::{
-    BinaryOperator, Constant, ExpressionId, ExpressionKind, Modified, Numeric, Scalar, Shape, Storage, Type,
-    TypeId, UnaryOperator,
+    BinaryOperator, Constant, ExpressionId, ExpressionKind, Modified, Numeric, Scalar, Shape, Type, TypeId,
+    UnaryOperator,
 };
 
 /// A longer run of operators is cut into the elements of a chain, so that it doesn't deepen the tree.
@@ -121,13 +121,16 @@ impl Checker<'_> {
         let wide = if self.dialect.is_fxc() || scalar.is_float() { scalar } else { Scalar::Int64 };
         if let (true, Some(x), Some(y)) =
             (left.is_weak && right.is_weak, self.literal(left.id), self.literal(right.id))
-            && let Some(value) = fold::binary(operator, wide, x, y)
+            && let Some(value) = fold::binary(operator, wide, x, y, &self.dialect)
         {
             return Ok(self.weak(value, span));
         }
-        let (left, right) = (self.coerce_and_warn(left, ty), self.coerce_and_warn(right, ty));
+        let [left, right] = [left, right].map(|operand| {
+            self.inline_constant(operand);
+            self.coerce_and_warn(operand, ty)
+        });
         if let (Some(x), Some(y)) = (self.literal(left.id), self.literal(right.id))
-            && let Some(value) = fold::binary(operator, scalar, x, y)
+            && let Some(value) = fold::binary(operator, scalar, x, y, &self.dialect)
         {
             return Ok(self.folded(value, result, is_weak, span));
         }
@@ -142,6 +145,17 @@ impl Checker<'_> {
             is_weak,
             ..self.add(ExpressionKind::Binary { operator, left: left.id, right: right.id }, result, span)
         })
+    }
+
+    /// Puts the value of a constant scalar in the place of its name.
+    #[inline]
+    fn inline_constant(&mut self, operand: Operand) {
+        if let ExpressionKind::Variable(id) = self.program[operand.id].kind
+            && let Some(value) = self.constant_value(id)
+            && self.numeric(operand.ty).shape == Shape::Scalar
+        {
+            self.program.expressions[operand.id].kind = ExpressionKind::Constant(self.program[value][0]);
+        }
     }
 
     fn short_circuit(
@@ -311,26 +325,6 @@ impl Checker<'_> {
     ) -> Checked<Operand> {
         let (target, value) = (self.expression(target), self.expression(value));
         let (target, value) = (target?, value?);
-        let is_bound = matches!(self.program[target.id].kind, ExpressionKind::Variable(id) if matches!(self.program[id].storage, Storage::Uniform(_)));
-        let is_refused = is_bound && self.dialect.refuses_as_fxc() && !self.dialect.backwards_compatible;
-        self.refuse_if(
-            is_refused && self.program.types.object(target.ty).is_some(),
-            3025,
-            span,
-            "a global resource can't be assigned to",
-        )?;
-        if let ExpressionKind::Convert { operand, .. } = self.program[target.id].kind
-            && self.program.types.numeric(target.ty).is_some()
-        {
-            let [part, whole] =
-                [target.ty, self.program[operand].ty].map(|ty| self.program.types.components(ty));
-            self.refuse_if(
-                self.dialect.refuses_as_dxc() && (2..whole).contains(&part),
-                3025,
-                span,
-                "a cast that drops components can't be assigned to",
-            )?;
-        }
         let first = self.assign_to(target)?;
         let result = match operator {
             Some(operator) => self.modify(operator, target, value, Modified::New, span)?,

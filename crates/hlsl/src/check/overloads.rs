@@ -79,10 +79,13 @@ impl Checker<'_> {
             }
             next = rest;
         }
+        // To FXC any function that fits hides the intrinsic of its name. To DXC only a method does.
+        let is_hiding = |best: Candidate| {
+            self.dialect.is_fxc() || self.scopes.scopes[self.signatures[best.function].scope].record.is_some()
+        };
         if let Some(builtin) = &builtin
-            && let Some(cost) = self.builtin_cost(builtin, &request)
-            && best
-                .is_none_or(|best| !self.dialect.is_fxc() && cost >> Kind::BITS < best.rank.0 >> Kind::BITS)
+            && !best.is_some_and(is_hiding)
+            && self.resolve_builtin(builtin, None, request.arguments).is_some()
         {
             return self.call_builtin(builtin, request);
         }
@@ -115,16 +118,6 @@ impl Checker<'_> {
         let cost =
             cost.map(|cost| if self.dialect.is_limited() { cost >> Kind::BITS << Kind::BITS } else { cost });
         Ok(cost.map(|cost| Candidate { function, rank: (cost, generality) }))
-    }
-
-    fn builtin_cost(&mut self, builtin: &Overloads, request: &Request) -> Option<Cost> {
-        let resolution = self.resolve_builtin(builtin, None, request.arguments)?;
-        resolution
-            .parameters
-            .iter()
-            .zip(request.arguments)
-            .map(|(&parameter, &argument)| self.parameter_cost(parameter, argument))
-            .sum()
     }
 
     fn parameter_cost(&self, (ty, direction): (TypeId, Direction), argument: Operand) -> Option<Cost> {
@@ -217,7 +210,7 @@ impl Checker<'_> {
             _ if request.template.is_some() => "is not a template".into(),
             Some(index) if parameters.len() >= request.arguments.len() => {
                 format!(
-                    "can't take a `{}` as argument {}",
+                    "can't take `{}` as argument {}",
                     self.type_name(request.arguments[index].ty),
                     index + 1
                 )

@@ -7,7 +7,7 @@ use super::expressions::Operand;
 use super::{Checked, Checker};
 use crate::tree::{
     Access, ArrayRole, Contents, Expression, ExpressionId, ExpressionKind, Modified, Modifiers, ObjectKind,
-    Reshape, Storage, Type, TypeId, VariableId,
+    Reshape, Storage, Type, VariableId,
 };
 
 /// Why an expression can't be stored to.
@@ -97,7 +97,10 @@ impl Checker<'_> {
                 }
                 ExpressionKind::Convert { reshape: Reshape::Splat, .. } => return Err(Obstacle::Repeats),
                 ExpressionKind::Convert { operand, .. } => {
-                    if self.is_refused_place(self.program[operand].ty, ty) {
+                    let is_twice = self.changes_scalar(operand) && self.dialect.profile.model >= Model(4, 0);
+                    if (self.dialect.refuses_as_dxc() && self.changes_scalar(id))
+                        || (self.dialect.refuses_as_fxc() && is_twice)
+                    {
                         return Err(Obstacle::Value);
                     }
                     operand
@@ -114,17 +117,36 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether Microsoft's compiler refuses a store through this cast.
-    fn is_refused_place(&self, from: TypeId, to: TypeId) -> bool {
-        let Some((from, to)) = self.program.types.numeric(from).zip(self.program.types.numeric(to)) else {
-            return false;
+    fn changes_scalar(&self, id: ExpressionId) -> bool {
+        let scalar =
+            |id: ExpressionId| self.program.types.numeric(self.program[id].ty).map(|numeric| numeric.scalar);
+        matches!(self.program[id].kind, ExpressionKind::Convert { operand, .. } if scalar(id).zip(scalar(operand)).is_some_and(|(to, from)| to != from))
+    }
+
+    /// The targets that can be passed to an `out` parameter, but not assigned to.
+    fn refuse_as_microsoft(&mut self, target: Operand) -> Checked<()> {
+        let (types, dialect) = (&self.program.types, self.dialect);
+        let is_refused = match self.program[target.id].kind {
+            ExpressionKind::Variable(id) if dialect.refuses_as_fxc() && !dialect.backwards_compatible => {
+                matches!(self.program[id].storage, Storage::Uniform(_)) && types.object(target.ty).is_some()
+            }
+            ExpressionKind::Convert { .. } if dialect.refuses_as_fxc() => {
+                dialect.profile.model >= Model(4, 0) && self.changes_scalar(target.id)
+            }
+            ExpressionKind::Convert { operand, .. }
+                if dialect.refuses_as_dxc() && types.numeric(target.ty).is_some() =>
+            {
+                (2..types.components(self.program[operand].ty)).contains(&types.components(target.ty))
+            }
+            _ => false,
         };
-        self.dialect.is_limited() && from.scalar != to.scalar && self.dialect.profile.model >= Model(4, 0)
+        self.refuse_if(is_refused, 3025, self.span_of(target), "this can't be assigned to")
     }
 
     /// As [`store_to`](Self::store_to). In `(a = b).x = c` the inner assignment gives way to its own target,
     /// and is returned to run first.
     pub(super) fn assign_to(&mut self, target: Operand) -> Checked<Option<ExpressionId>> {
+        self.refuse_as_microsoft(target)?;
         let (mut id, mut first) = (target.id, None);
         loop {
             let expression = self.program[id];

@@ -70,7 +70,12 @@ impl Checker<'_> {
             Written::Break => self.break_statement(span)?,
             Written::Continue => self.continue_statement(span)?,
             Written::Discard => StatementKind::Discard,
-            Written::Return(value) => self.return_statement(value, span)?,
+            Written::Return(value) => {
+                let checked = self.return_statement(value, span);
+                let body = self.body();
+                (body.is_reachable, body.has_return) = (false, true);
+                checked?
+            }
         };
         self.emit(kind, span);
         Ok(())
@@ -351,9 +356,7 @@ impl Checker<'_> {
         written: Option<syntax::ExpressionId>,
         span: Span,
     ) -> Checked<StatementKind> {
-        let body = self.body();
-        (body.is_reachable, body.has_return) = (false, true);
-        let function = body.function.expect("statements are in a function");
+        let function = self.body().function.expect("statements are in a function");
         let ty = self.program[function].return_type;
         match written {
             None if ty == TypeId::VOID => Ok(StatementKind::Return(None)),

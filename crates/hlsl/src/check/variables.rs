@@ -276,7 +276,9 @@ impl Checker<'_> {
         let Variable { ty, storage, modifiers, .. } = self.program[id];
         let is_unbounded_table =
             matches!(storage, Storage::Uniform(_)) && self.program.types.contents(ty) == Contents::RESOURCES;
-        if self.lacks_length(ty) && !self.program.types.contents(ty).contains(Contents::EFFECT_OBJECTS) {
+        if self.lacks_length(ty)
+            && (self.dialect.is_fxc() || !self.program.types.contents(ty).contains(Contents::EFFECT_OBJECTS))
+        {
             if !is_unbounded_table {
                 return Err(self.error(3074, span, "this array needs a length or an initializer"));
             }

@@ -322,7 +322,10 @@ impl Parser<'_> {
         let mut text = String::new();
         while self.at(TokenKind::String) {
             let token = self.advance();
-            literals::unescape(self.interner.text(token.text), &mut text);
+            if !literals::unescape(self.interner.text(token.text), &mut text) && self.dialect.refuses_as_dxc()
+            {
+                self.error(token.span, "an escape in this string doesn't fit in a byte");
+            }
         }
         ExpressionKind::String(self.interner.intern(&text))
     }

@@ -52,7 +52,9 @@ fn float(text: &str) -> Option<Literal> {
 }
 
 /// Appends what a string or a character token stands for. An unknown escape is the escaped character.
-pub(super) fn unescape(token: &str, text: &mut String) {
+/// Returns whether the code of each numeric escape fits in a byte.
+pub(super) fn unescape(token: &str, text: &mut String) -> bool {
+    let mut fits = true;
     let mut characters = token.get(1..token.len().saturating_sub(1)).unwrap_or_default().chars().peekable();
     while let Some(character) = characters.next() {
         if character != '\\' {
@@ -64,7 +66,11 @@ pub(super) fn unescape(token: &str, text: &mut String) {
             let (radix, most) = if is_octal { (8, 3) } else { (16, usize::MAX) };
             let digits =
                 std::iter::from_fn(|| characters.next_if(|digit| digit.is_digit(radix))?.to_digit(radix));
-            text.push(digits.take(most).fold(0, |code, digit| (code * radix + digit) & 0xff) as u8 as char);
+            let code = digits.take(most).fold(0, |code, digit| {
+                fits &= code * radix + digit <= 0xff;
+                (code * radix + digit) & 0xff
+            });
+            text.push(code as u8 as char);
             continue;
         }
         text.extend(characters.next().map(|escaped| match escaped {
@@ -78,6 +84,7 @@ pub(super) fn unescape(token: &str, text: &mut String) {
             other => other,
         }));
     }
+    fits
 }
 
 #[cfg(test)]

@@ -91,7 +91,9 @@ impl Parser<'_> {
 
     /// Takes the name that a declaration introduces.
     pub(super) fn declared_name(&mut self, role: Role) -> Parsed<Name> {
-        if self.dialect.is_limited() && self.word.is_reserved(self.dialect) {
+        if self.dialect.is_limited()
+            && self.word.is_reserved(self.interner.text(self.token.text), self.dialect)
+        {
             let message = format!("`{}` is a reserved word", self.interner.text(self.token.text));
             return Err(self.error(self.token.span, message));
         }
