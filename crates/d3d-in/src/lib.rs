@@ -1,10 +1,12 @@
-//! Direct3D bytecode to IR: [`dxbc`] for models 4.0 to 5.1.
+//! Direct3D bytecode to IR: [`d3dbc`] for shader models 1 to 3, and [`dxbc`] for models 4.0 to 5.1.
 //!
 //! `prismc-d3d` decodes the tokens without judging them. This crate gives them their meaning, and
 //! refuses what has none, so that no later step sees a module that its target would reject.
 
+pub mod d3dbc;
 pub mod dxbc;
 mod limits;
+mod reflection;
 
 use prismc_base::{Diagnostic, Error, Result, Span};
 

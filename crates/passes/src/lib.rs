@@ -6,6 +6,7 @@
 mod check;
 pub mod direct3d9;
 mod exits;
+pub mod fixed_state;
 mod flatten;
 mod limits;
 mod mark;

@@ -61,5 +61,6 @@ pub use options::{
     RegisterClass, Strictness, VulkanOptions, VulkanVersion,
 };
 pub use outcome::{Error, Output};
+pub use prismc_passes::fixed_state::{Comparison, FixedState, Fog, FogMode, FogSource, SamplerDimension};
 pub use profile::Profile;
 pub use source::Source;

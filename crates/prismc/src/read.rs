@@ -12,6 +12,10 @@ pub(crate) fn read(format: Format, bytes: &[u8], options: &Options, dump: &mut S
         Format::Spirv => read_spirv(bytes, options, dump),
         #[cfg(feature = "d3d-in")]
         Format::Dxbc => prismc_d3d_in::dxbc::lift(bytes),
+        #[cfg(feature = "d3d-in")]
+        Format::D3dbc => {
+            prismc_d3d_in::d3dbc::lift(bytes, options.fixed_state.sampler_dimensions.map(Into::into))
+        }
         #[cfg(feature = "dxil-in")]
         Format::Dxil => {
             prismc_dxil_in::translate(bytes, (options.dump == Some(crate::Dump::Cfg)).then_some(dump))

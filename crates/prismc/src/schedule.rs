@@ -19,6 +19,9 @@ pub(crate) fn run(
         let rules = Rules { fxc_limits: options.fxc_limits, for_bytecode: options.target == Format::D3dbc };
         direct3d9::prepare(module, rules, reports)?;
     }
+    if !matches!(options.target, Format::Dxbc | Format::D3dbc) {
+        prismc_passes::fixed_state::build_in(module, &options.fixed_state)?;
+    }
     let mut passes = prismc_passes::Options {
         fxc_limits: options.fxc_limits,
         reserve_unused_registers: options.legacy_resource_reservation || options.is_fxc(),

@@ -27,13 +27,17 @@ impl Lifter<'_> {
         let sources = &instruction.sources;
         let count = match instruction.opcode {
             Opcode::SetP => return self.compare(instruction),
-            opcode if let Some(shape) = matrix(opcode) => return self.transform(&sources[0], sources[1], shape),
+            opcode if let Some(shape) = matrix(opcode) => {
+                return self.transform(&sources[0], sources[1], shape);
+            }
             // The others are scratch registers, or the coefficients of a series.
             Opcode::Sgn | Opcode::SinCos => 1,
             _ => sources.len(),
         };
         let operands = sources[..count].iter().map(|source| self.read(source)).collect::<Result<Values>>()?;
-        Ok(self.lanewise(instruction.opcode, &operands).unwrap_or_else(|| self.mixing(instruction.opcode, &operands)))
+        Ok(self
+            .lanewise(instruction.opcode, &operands)
+            .unwrap_or_else(|| self.mixing(instruction.opcode, &operands)))
     }
 
     fn lanewise(&mut self, opcode: Opcode, operands: &[Value]) -> Option<Value> {
@@ -117,7 +121,8 @@ impl Lifter<'_> {
             }
             Crs => {
                 let [ahead, behind] = [(first, last), (last, first)].map(|(left, right)| {
-                    let (left, right) = (builder.swizzle(left, &[1, 2, 0, 3]), builder.swizzle(right, &[2, 0, 1, 3]));
+                    let (left, right) =
+                        (builder.swizzle(left, &[1, 2, 0, 3]), builder.swizzle(right, &[2, 0, 1, 3]));
                     builder.binary(Op::FMulLegacy, left, right)
                 });
                 builder.binary(Op::FSub, ahead, behind)
@@ -137,9 +142,11 @@ impl Lifter<'_> {
         let [zero, one, low, high] =
             [0.0, 1.0, -LARGEST_SHININESS, LARGEST_SHININESS].map(|number| builder.float(Type::F32, number));
         let [is_lit, shines] = [diffuse, specular].map(|cosine| builder.binary(Op::FLt, zero, cosine));
-        let (shines, exponent) = (builder.binary(Op::And, is_lit, shines), builder.apply(Op::FClamp, &[exponent, low, high]));
+        let (shines, exponent) =
+            (builder.binary(Op::And, is_lit, shines), builder.apply(Op::FClamp, &[exponent, low, high]));
         let highlight = self.power(specular, exponent);
-        let (diffuse, highlight) = (self.builder.select(is_lit, diffuse, zero), self.builder.select(shines, highlight, zero));
+        let (diffuse, highlight) =
+            (self.builder.select(is_lit, diffuse, zero), self.builder.select(shines, highlight, zero));
         self.builder.concatenate(&[one, diffuse, highlight, one])
     }
 
@@ -176,7 +183,8 @@ impl Lifter<'_> {
             let (vanishes, zero) = (builder.with_float(Op::FEq, other, 0.0), builder.zero(factor.ty()));
             builder.select(vanishes, zero, factor)
         };
-        let factors = if left == right { [left, right] } else { [guarded(left, right), guarded(right, left)] };
+        let factors =
+            if left == right { [left, right] } else { [guarded(left, right), guarded(right, left)] };
         builder.apply(Op::Dot, &factors)
     }
 

@@ -34,11 +34,16 @@ fn locate(register: Register) -> Option<(usize, u16)> {
 }
 
 impl Constants {
-    pub(super) fn declare(module: &mut Module, program: &Program, table: Option<&ConstantTable>) -> Result<Self> {
+    pub(super) fn declare(
+        module: &mut Module,
+        program: &Program,
+        table: Option<&ConstantTable>,
+    ) -> Result<Self> {
         const DEFINITIONS: [Opcode; 3] = [Opcode::Def, Opcode::DefI, Opcode::DefB];
         let mut defined = BTreeMap::new();
         each_declaration(program, &DEFINITIONS, |definition, destination| {
-            let place = locate(destination.register).filter(|place| DEFINITIONS[place.0] == definition.opcode);
+            let place =
+                locate(destination.register).filter(|place| DEFINITIONS[place.0] == definition.opcode);
             let words = std::array::from_fn(|lane| definition.words.get(lane).copied().unwrap_or(0));
             defined.extend(place.map(|place| (place, words)));
             require(place.is_some(), "this defines the wrong kind of register")
@@ -52,12 +57,14 @@ impl Constants {
                 let rows = if position == 1 { rows } else { 1 };
                 let last = (number..number + rows).rfind(|&row| !defined.contains_key(&(file, row)));
                 let indexable = source.relative.map(|_| INDEXABLE[usize::from(program.version.is_pixel())]);
-                counts[file] = counts[file].max(last.map_or(0, |last| u32::from(last) + 1)).max(indexable.unwrap_or(0));
+                counts[file] =
+                    counts[file].max(last.map_or(0, |last| u32::from(last) + 1)).max(indexable.unwrap_or(0));
             }
         }
         let buffers = std::array::from_fn(|file| {
             let buffer = module.add_constant_file(FILES[file], counts[file]);
-            if let (Storage::Resource(resource), Some(table)) = (&mut module.variables[buffer].storage, table) {
+            if let (Storage::Resource(resource), Some(table)) = (&mut module.variables[buffer].storage, table)
+            {
                 resource.uniforms = reflection::from_table(table, FILES[file]);
             }
             buffer
@@ -123,7 +130,9 @@ impl Lifter<'_> {
             [VECTOR, Type::I32].map(|ty| {
                 let entry = |number| {
                     let words = constants.defined.get(&(0, number));
-                    let lane = |lane: usize| words.map_or(0, |words| if ty == VECTOR { words[lane].into() } else { 1 });
+                    let lane = |lane: usize| {
+                        words.map_or(0, |words| if ty == VECTOR { words[lane].into() } else { 1 })
+                    };
                     builder.constant(Constant::from_lanes(ty, lane))
                 };
                 let storage = Storage::Table(span.clone().map(entry).collect());
@@ -134,7 +143,8 @@ impl Lifter<'_> {
         });
         let place = builder.with_bits(Op::ISub, index, first.into());
         let place = builder.with_bits(Op::UMin, place, span.len() as u64 - 1);
-        let (value, flag) = (builder.load(VECTOR, values, &[place]), builder.load(Type::I32, flags, &[place]));
+        let (value, flag) =
+            (builder.load(VECTOR, values, &[place]), builder.load(Type::I32, flags, &[place]));
         let is_defined = builder.with_bits(Op::INe, flag, 0);
         builder.select(is_defined, value, loaded)
     }

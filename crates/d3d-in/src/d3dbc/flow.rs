@@ -70,7 +70,8 @@ impl Lifter<'_> {
             self.store(Register::LOOP, start, 0xf);
         }
         let builder = &mut self.builder;
-        let (trips, count, zero) = (builder.module.add_local(Type::I32), builder.lane(integers, 0), builder.u32(0));
+        let (trips, count, zero) =
+            (builder.module.add_local(Type::I32), builder.lane(integers, 0), builder.u32(0));
         builder.store(trips, &[], zero);
         let label = builder.begin_loop(Hint::None);
         let done = builder.load(Type::I32, trips, &[]);
@@ -102,7 +103,11 @@ impl Lifter<'_> {
 
     fn condition(&mut self, instruction: &Instruction) -> Result<Value> {
         let last: &Source = instruction.sources.last().expect("its row has one");
-        let lanes = if instruction.opcode.compares() { self.compare(instruction) } else { self.read_condition(last) }?;
+        let lanes = if instruction.opcode.compares() {
+            self.compare(instruction)
+        } else {
+            self.read_condition(last)
+        }?;
         Ok(self.builder.lane(lanes, 0))
     }
 }

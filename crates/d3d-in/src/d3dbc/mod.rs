@@ -29,15 +29,15 @@ const VECTOR: Type = Type::new(Scalar::F32, 4);
 
 /// Translates a program. The module's entry point is `main`.
 ///
-/// `dimension` tells what is bound to each sampler of a `ps_1_x` shader, which doesn't declare them.
-pub fn lift(bytes: &[u8], dimension: impl Fn(u32) -> Dimension) -> Result<Module> {
+/// `dimensions` tell what is bound to each sampler of a `ps_1_x` shader, which doesn't declare them.
+pub fn lift(bytes: &[u8], dimensions: [Dimension; textures::STAGES as usize]) -> Result<Module> {
     let program = Program::read(bytes)?;
     let (version, table) = (program.version, program.constant_table()?);
     let mut module = Module::new(version.profile());
     let mut state = State {
         version,
         constants: Constants::declare(&mut module, &program, table.as_ref())?,
-        samplers: Samplers::declare(&mut module, &program, table.as_ref(), dimension)?,
+        samplers: Samplers::declare(&mut module, &program, table.as_ref(), &dimensions)?,
         varyings: Varyings::declare(&mut module, &program)?,
         registers: Registers::default(),
         labels: FxHashMap::default(),
@@ -107,9 +107,13 @@ impl<'m> Lifter<'m> {
         for group in body.chunk_by(|_, next| next.is_co_issued && next.destination.is_some()) {
             let mut results = Vec::new();
             for instruction in group {
-                results.extend(located(instruction, self.instruction(instruction))?.map(|value| (instruction, value)));
+                results.extend(
+                    located(instruction, self.instruction(instruction))?.map(|value| (instruction, value)),
+                );
             }
-            results.into_iter().try_for_each(|(instruction, value)| located(instruction, self.write(instruction, value)))?;
+            results
+                .into_iter()
+                .try_for_each(|(instruction, value)| located(instruction, self.write(instruction, value)))?;
         }
         if let (Some(last), false) = (body.last(), self.open.is_empty()) {
             return located(last, Err(invalid("the code ends inside an `if`, a `loop` or a `rep`")));
@@ -128,8 +132,12 @@ impl<'m> Lifter<'m> {
             (Nop | Comment | Phase | Dcl | Def | DefI | DefB, _) => Ok(None),
             (_, None) => self.flow(instruction).map(|()| None),
             (TexKill, Some(operand)) => self.kill(instruction, operand).map(|()| None),
-            (Tex | TexLdl | TexLdd, _) if self.state.version.model.0 >= 2 => self.lookup(instruction).map(Some),
-            (_, Some(destination)) if textures::is_addressing(opcode) => self.address_texture(instruction, destination),
+            (Tex | TexLdl | TexLdd, _) if self.state.version.model.0 >= 2 => {
+                self.lookup(instruction).map(Some)
+            }
+            (_, Some(destination)) if textures::is_addressing(opcode) => {
+                self.address_texture(instruction, destination)
+            }
             _ => self.arithmetic(instruction).map(Some),
         }
     }

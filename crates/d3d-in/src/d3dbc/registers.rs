@@ -107,7 +107,10 @@ impl Lifter<'_> {
         let destination = instruction.destination.expect("only a destination gets a result");
         let (register, mut value) = (destination.register, self.builder.splat(value, 4));
         let is_comparison = instruction.opcode == Opcode::SetP;
-        require(is_comparison == (register.file == File::Predicate), "`setp` writes `p0`, and nothing else does")?;
+        require(
+            is_comparison == (register.file == File::Predicate),
+            "`setp` writes `p0`, and nothing else does",
+        )?;
         if !is_comparison && destination.shift != 0 {
             value = self.builder.with_float(Op::FMul, value, 2_f64.powi(destination.shift.into()));
         }
@@ -126,8 +129,10 @@ impl Lifter<'_> {
         }
         let cell = self.indexed_cell(register, destination.relative)?;
         if let Some(predicate) = &instruction.predicate {
-            let (condition, old) =
-                (self.read_condition(predicate)?, self.builder.load(cell.ty, cell.variable, cell.index.as_slice()));
+            let (condition, old) = (
+                self.read_condition(predicate)?,
+                self.builder.load(cell.ty, cell.variable, cell.index.as_slice()),
+            );
             value = self.builder.select(condition, value, old);
         }
         if destination.mask != 0 {

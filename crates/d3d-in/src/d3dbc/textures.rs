@@ -15,7 +15,7 @@ use crate::{invalid, require};
 
 const SAMPLERS: usize = 16;
 /// The samplers of `ps_1_x`.
-const STAGES: u16 = 6;
+pub(super) const STAGES: u16 = 6;
 /// The constant buffer with two vectors for each stage: the bump matrix (00, 01, 10, 11), and the
 /// luminance's scale and offset.
 const BUMP_BUFFER: u32 = 3;
@@ -40,7 +40,11 @@ pub(super) fn is_addressing(opcode: Opcode) -> bool {
 }
 
 fn bound(kind: ResourceKind, register: u32) -> Resource {
-    Resource { kind, register: ir::Register { index: Some(register), space: 0, explicit: true }, ..Resource::default() }
+    Resource {
+        kind,
+        register: ir::Register { index: Some(register), space: 0, explicit: true },
+        ..Resource::default()
+    }
 }
 
 impl Samplers {
@@ -48,27 +52,29 @@ impl Samplers {
         module: &mut Module,
         program: &Program,
         table: Option<&ConstantTable>,
-        undeclared: impl Fn(u32) -> Dimension,
+        undeclared: &[Dimension],
     ) -> Result<Self> {
         let mut dimensions = [None; SAMPLERS];
         if program.version.is_pixel() && program.version.model.0 == 1 {
-            (0..STAGES).for_each(|stage| dimensions[usize::from(stage)] = Some(undeclared(stage.into())));
+            dimensions.iter_mut().zip(undeclared).for_each(|(slot, &dimension)| *slot = Some(dimension));
         }
         each_declaration(program, &[Opcode::Dcl], |declaration, Destination { register, .. }| {
             if register.file == File::Sampler {
                 let slot = dimensions.get_mut(usize::from(register.index));
-                *slot.ok_or_else(|| invalid("there are only 16 samplers"))? = Some(match declaration.texture_type() {
-                    Some(TextureType::Cube) => Dimension::Cube,
-                    Some(TextureType::Volume) => Dimension::Three,
-                    _ => Dimension::Two,
-                });
+                *slot.ok_or_else(|| invalid("there are only 16 samplers"))? =
+                    Some(match declaration.texture_type() {
+                        Some(TextureType::Cube) => Dimension::Cube,
+                        Some(TextureType::Volume) => Dimension::Three,
+                        _ => Dimension::Two,
+                    });
             }
             Ok(())
         })?;
         let declared = std::array::from_fn(|number| {
             let (dimension, name) = (dimensions[number]?, name(table, number as u16));
             let data = module.data.intern(Data::Opaque);
-            let mut add = |resource: Resource| module.add_variable(&name, data, Storage::Resource(resource.into()));
+            let mut add =
+                |resource: Resource| module.add_variable(&name, data, Storage::Resource(resource.into()));
             let sampler = add(bound(ResourceKind::Sampler, number as u32));
             let (image, paired_sampler) = (Image { dimension, lanes: 4, ..Image::default() }, Some(sampler));
             let image = add(Resource { image, paired_sampler, ..bound(ResourceKind::Image, number as u32) });
@@ -79,8 +85,12 @@ impl Samplers {
 }
 
 fn name(table: Option<&ConstantTable>, number: u16) -> String {
-    let samplers = table.iter().flat_map(|table| &table.constants).filter(|each| each.set == RegisterSet::Sampler);
-    match samplers.filter_map(|each| Some((each, number.checked_sub(each.register)?))).find(|found| found.1 < found.0.count) {
+    let samplers =
+        table.iter().flat_map(|table| &table.constants).filter(|each| each.set == RegisterSet::Sampler);
+    match samplers
+        .filter_map(|each| Some((each, number.checked_sub(each.register)?)))
+        .find(|found| found.1 < found.0.count)
+    {
         Some((constant, element)) if constant.ty.elements > 1 => format!("{}[{element}]", constant.name),
         Some((constant, _)) => constant.name.clone(),
         None => format!("s{number}"),
@@ -97,8 +107,10 @@ impl Lifter<'_> {
         let (op, extras): (Op, &[Value]) = match (instruction.opcode, instruction.get()) {
             (Opcode::TexLdl, _) => (Op::SampleLevel, &[w]),
             (Opcode::TexLdd, _) => {
-                let (across, down) = (self.read(&instruction.sources[2])?, self.read(&instruction.sources[3])?);
-                let [across, down] = [across, down].map(|slope| self.builder.truncate(slope, declared.dimension.axes()));
+                let (across, down) =
+                    (self.read(&instruction.sources[2])?, self.read(&instruction.sources[3])?);
+                let [across, down] =
+                    [across, down].map(|slope| self.builder.truncate(slope, declared.dimension.axes()));
                 (Op::SampleGradient, &[across, down, none])
             }
             (_, Some(Lookup::Bias)) => (Op::Sample, &[w, none]),
@@ -116,7 +128,11 @@ impl Lifter<'_> {
     /// `ps_1_x` tests three lanes, and of the coordinate even where `t#` holds a result.
     pub(super) fn kill(&mut self, instruction: &Instruction, operand: Destination) -> Result<()> {
         let Destination { register, mask, .. } = operand;
-        let value = if register.file == File::TEXTURE { self.coordinate(register.index) } else { self.read(&register.whole()) }?;
+        let value = if register.file == File::TEXTURE {
+            self.coordinate(register.index)
+        } else {
+            self.read(&register.whole())
+        }?;
         let mask = if self.state.version.model.0 == 1 { 0b111 } else { mask };
         require(mask != 0, "`texkill` tests no lane")?;
         let mut is_negative = self.builder.with_float(Op::FLt, value, 0.0);
@@ -131,34 +147,49 @@ impl Lifter<'_> {
     }
 
     /// The destination's number is the stage: the sampler and, before `ps_1_4`, the coordinate.
-    pub(super) fn address_texture(&mut self, instruction: &Instruction, destination: Destination) -> Result<Option<Value>> {
+    pub(super) fn address_texture(
+        &mut self,
+        instruction: &Instruction,
+        destination: Destination,
+    ) -> Result<Option<Value>> {
         use Opcode::*;
         let (opcode, stage) = (instruction.opcode, destination.register.index);
         require(stage < STAGES, "there are only six texture stages")?;
         let is_late = self.state.version.model >= Model(1, 4);
-        require(matches!(opcode, Tex | TexCoord) || is_late == matches!(opcode, Bem | TexDepth), "this model lacks it")?;
-        let sources = instruction.sources.iter().map(|source| self.read(source)).collect::<Result<Values>>()?;
+        require(
+            matches!(opcode, Tex | TexCoord) || is_late == matches!(opcode, Bem | TexDepth),
+            "this model lacks it",
+        )?;
+        let sources =
+            instruction.sources.iter().map(|source| self.read(source)).collect::<Result<Values>>()?;
         let location = match (opcode, &sources[..]) {
             (TexCoord, &[coordinate]) => return Ok(Some(coordinate)),
             (TexCoord, _) => {
                 let coordinate = self.coordinate(stage)?;
-                let (color, one) = (self.builder.unary(Op::Saturate, coordinate), self.builder.float(VECTOR, 1.0));
+                let (color, one) =
+                    (self.builder.unary(Op::Saturate, coordinate), self.builder.float(VECTOR, 1.0));
                 return Ok(Some(self.builder.blend(one, color, 0b111)));
             }
-            (TexDepth, _) => return self.read(&destination.register.whole()).and_then(|pair| self.write_depth(pair)),
+            (TexDepth, _) => {
+                return self.read(&destination.register.whole()).and_then(|pair| self.write_depth(pair));
+            }
             (Bem, &[base, slope]) => return Ok(Some(self.perturb(stage, base, slope))),
             (Tex, []) => self.coordinate(stage)?,
             (Tex | TexReg2Rgb, _) => sources[0],
             (TexReg2Ar, _) => self.builder.swizzle(sources[0], &[3, 0, 0, 0]),
             (TexReg2Gb, _) => self.builder.swizzle(sources[0], &[1, 2, 2, 2]),
-            (TexBem | TexBemL, _) => self.coordinate(stage).map(|base| self.perturb(stage, base, sources[0]))?,
+            (TexBem | TexBemL, _) => {
+                self.coordinate(stage).map(|base| self.perturb(stage, base, sources[0]))?
+            }
             // A `pad` leaves its product in its register, for the instruction that ends the matrix.
             (TexDp3 | TexM3x2Pad | TexM3x3Pad, _) => {
                 return self.coordinate(stage).map(|row| Some(self.dot(row, sources[0], 3)));
             }
             (TexDp3Tex, _) => self.matrix_product(stage, 1, sources[0])?,
             (TexM3x2Tex, _) => self.matrix_product(stage, 2, sources[0])?,
-            (TexM3x2Depth, _) => return self.matrix_product(stage, 2, sources[0]).and_then(|pair| self.write_depth(pair)),
+            (TexM3x2Depth, _) => {
+                return self.matrix_product(stage, 2, sources[0]).and_then(|pair| self.write_depth(pair));
+            }
             (TexM3x3, _) => return self.matrix_product(stage, 3, sources[0]).map(Some),
             (TexM3x3Tex, _) => self.matrix_product(stage, 3, sources[0])?,
             _ => self.reflection(stage, &sources)?,
@@ -176,7 +207,8 @@ impl Lifter<'_> {
 
     /// The products of the last `rows` stages, then zeros, and one in `w`.
     fn matrix_product(&mut self, stage: u16, rows: u16, vector: Value) -> Result<Value> {
-        let first = (stage + 1).checked_sub(rows).ok_or_else(|| invalid("the matrix starts before stage 0"))?;
+        let first =
+            (stage + 1).checked_sub(rows).ok_or_else(|| invalid("the matrix starts before stage 0"))?;
         let mut lanes = [0.0, 0.0, 0.0, 1.0].map(|number| (self.builder.float(Type::F32, number), 0));
         for (lane, padded) in lanes.iter_mut().zip(first..stage) {
             lane.0 = self.load(Register::new(File::TEXTURE, padded));
@@ -192,7 +224,8 @@ impl Lifter<'_> {
         let eye = match sources.get(1) {
             Some(&eye) => eye,
             None => {
-                let rows = [self.coordinate(stage - 2)?, self.coordinate(stage - 1)?, self.coordinate(stage)?];
+                let rows =
+                    [self.coordinate(stage - 2)?, self.coordinate(stage - 1)?, self.coordinate(stage)?];
                 self.builder.shuffle([0, 1, 2, 2].map(|row| (rows[row], 3)))
             }
         };

@@ -74,7 +74,8 @@ impl Varyings {
             let named = declaration.usage().map(|(usage, index)| (usage, index.into()));
             let semantic = if is_named { named } else { implied(version, register) };
             let semantic = semantic.filter(|_| register.index < VARYING_REGISTERS && destination.mask != 0);
-            let semantic = semantic.ok_or_else(|| invalid(format!("`{}` can't be declared so", register.name(version))))?;
+            let semantic = semantic
+                .ok_or_else(|| invalid(format!("`{}` can't be declared so", register.name(version))))?;
             varyings.add(module, version, destination, semantic)
         })?;
         if version.is_pixel() && version.model.0 == 1 {
@@ -92,11 +93,16 @@ impl Varyings {
         (usage, index): (Usage, u16),
     ) -> Result<()> {
         let (is_pixel, is_input) = (version.is_pixel(), is_input(version, register.file));
-        let mut varying = Varying { semantic: usage.name().to_ascii_uppercase(), index: index.into(), ..Varying::default() };
+        let mut varying = Varying {
+            semantic: usage.name().to_ascii_uppercase(),
+            index: index.into(),
+            ..Varying::default()
+        };
         let mut ty = VECTOR;
         match (is_pixel, is_input, usage, index) {
             _ if register == Register::FACE => {
-                (varying.semantic, varying.builtin, ty) = ("VFACE".into(), Some(Builtin::FrontFace), Type::BOOL);
+                (varying.semantic, varying.builtin, ty) =
+                    ("VFACE".into(), Some(Builtin::FrontFace), Type::BOOL);
             }
             _ if register == Register::PIXEL_POSITION => {
                 (varying.semantic, varying.builtin) = ("VPOS".into(), Some(Builtin::Position));
@@ -104,7 +110,9 @@ impl Varyings {
             }
             (false, true, ..) => varying.register = Some(Packing { row: register.index.into(), lane: 0 }),
             (false, false, Usage::Position, 0) => varying.builtin = Some(Builtin::Position),
-            (false, false, Usage::PointSize, 0) => (varying.builtin, ty) = (Some(Builtin::PointSize), Type::F32),
+            (false, false, Usage::PointSize, 0) => {
+                (varying.builtin, ty) = (Some(Builtin::PointSize), Type::F32)
+            }
             (false, false, ..) => {}
             (true, true, ..) => {
                 ty = ty.with_lanes(8 - mask.leading_zeros() as u8);
@@ -117,10 +125,12 @@ impl Varyings {
         }
 
         // A vertex attribute has a whole register to itself, and may feed several.
-        let (is_attribute, links) = (is_input && !is_pixel, if is_input { &mut self.inputs } else { &mut self.outputs });
+        let (is_attribute, links) =
+            (is_input && !is_pixel, if is_input { &mut self.inputs } else { &mut self.outputs });
         for link in links.iter() {
             let other = module.variables[link.variable].varying().expect("a link has a varying");
-            let repeats = !is_attribute && (&other.semantic, other.index) == (&varying.semantic, varying.index);
+            let repeats =
+                !is_attribute && (&other.semantic, other.index) == (&varying.semantic, varying.index);
             let overlaps = link.register == register && (is_attribute || link.mask & mask != 0);
             require(!repeats && !overlaps, "the semantic or the register is declared twice")?;
         }

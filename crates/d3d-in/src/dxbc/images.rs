@@ -7,7 +7,7 @@ use prismc_ir::{Builder, Detail, Dimension, Flags, Image, Op, Scalar, Type, Valu
 
 use super::lanes::{self, Lanes};
 use super::operands::written;
-use super::resources::{REGISTER_BYTES, Shape};
+use super::resources::Shape;
 use super::{Lifter, control};
 use crate::{invalid, require, unsupported};
 
@@ -235,9 +235,7 @@ impl Lifter<'_, '_> {
     fn buffer_length(&mut self, instruction: &Instruction, resource: &Operand) -> Result<Value> {
         let (handle, shape) = self.resource(resource, &[File::Resource, File::Uav])?;
         match shape {
-            Shape::Registers => Err(unsupported(format!(
-                "the count of a texture buffer's {REGISTER_BYTES}-byte registers can't be asked for"
-            ))),
+            Shape::Registers => Err(unsupported("asking for a texture buffer's length is not supported")),
             Shape::Image(image) => {
                 require_fit(image.dimension == Dimension::Buffer, instruction)?;
                 Ok(self.builder.emit(Op::ImageSize, Type::I32, &[handle, Value::NONE], Detail::None))

@@ -7,17 +7,17 @@ use prismc_d3d::Keyword;
 use prismc_d3d::code::{
     self, File, Instruction, Opcode, Operand, ReturnType, SampleCount, SamplerMode, UavFlags,
 };
-use prismc_d3d::reflection::{Binding, Reflection};
+use prismc_d3d::reflection::{Binding, BindingKind, Buffer, BufferKind, Reflection};
 use prismc_ir::{
-    Data, DataId, Dimension, Flags, Image, Module, Number, Op, Register, Resource, ResourceKind, Scalar,
-    Storage, Type, Value, VariableId,
+    BufferRole, Data, DataId, Dimension, Flags, Image, Module, Number, Op, Register, Resource, ResourceKind,
+    Scalar, Storage, Type, Value, VariableId,
 };
 use rustc_hash::FxHashMap;
 
 use super::{Code, Lifter, control};
-use crate::{invalid, limits, require};
+use crate::{invalid, limits, reflection, require};
 
-pub(super) const REGISTER_BYTES: u32 = 16;
+const REGISTER_BYTES: u32 = 16;
 const LARGEST_STRIDE: u32 = 2048;
 /// The last register of an array without a bound.
 const UNBOUNDED: u32 = u32::MAX;
@@ -59,6 +59,9 @@ struct Declarer<'a> {
     module: &'a mut Module,
     /// What reflection says, by file, space and first register.
     reflected: BTreeMap<(File, u32, u32), &'a Binding<'a>>,
+    /// Its layouts, by name and by whether they are of an element.
+    buffers: FxHashMap<(&'a str, bool), (&'a Reflection<'a>, &'a Buffer<'a>)>,
+    reflected_bytes: Budget,
     /// The last register of each range so far, by file, space and first register.
     taken: BTreeMap<(File, u32, u32), u32>,
     shared_bytes: Budget,
@@ -72,10 +75,16 @@ impl Resources {
         code: Code<'_>,
     ) -> Result<Self> {
         let bindings = reflection.iter().flat_map(|reflection| &reflection.bindings);
+        let buffers =
+            reflection.iter().flat_map(|&whole| whole.buffers.iter().map(move |each| (whole, each)));
         let has_spaces = code.program.has_spaces();
         let mut declarer = Declarer {
             module,
             reflected: bindings.map(|each| ((each.kind.file(), each.space, each.register), each)).collect(),
+            buffers: buffers
+                .map(|pair| ((&*pair.1.name, pair.1.kind == BufferKind::Element), pair))
+                .collect(),
+            reflected_bytes: Budget::new(limits::REFLECTED_BYTES),
             taken: BTreeMap::new(),
             shared_bytes: Budget::new(limits::SHARED_BYTES),
             has_spaces,
@@ -161,8 +170,27 @@ impl Declarer<'_> {
             "only a pixel shader has rasterizer ordered views",
         )?;
         let (data, first) = (self.describe(shape, &mut resource), resource.count.map(|_| first));
+        if let Some(binding) = reflected {
+            self.reflect(binding, shape, &mut resource)?;
+        }
         let variable = self.module.add_variable(name, data, Storage::Resource(resource.into()));
         Ok(Declared { variable, shape, first })
+    }
+
+    fn reflect(&mut self, binding: &Binding<'_>, shape: Shape, resource: &mut Resource) -> Result<()> {
+        resource.role = match binding.kind {
+            BindingKind::Append => BufferRole::Append,
+            BindingKind::Consume => BufferRole::Consume,
+            _ => BufferRole::Plain,
+        };
+        let is_element = match shape {
+            Shape::Constants(_) | Shape::Registers => false,
+            Shape::Words { stride: 1.. } => true,
+            _ => return Ok(()),
+        };
+        self.buffers.get(&(&*binding.name, is_element)).map_or(Ok(()), |(whole, buffer)| {
+            reflection::describe_buffer(resource, whole, buffer, &mut self.reflected_bytes)
+        })
     }
 
     fn shape(&self, declaration: &Instruction) -> Result<(File, Shape)> {

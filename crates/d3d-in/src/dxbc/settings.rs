@@ -21,7 +21,7 @@ const REQUIRED: [(Stage, &[Opcode]); 4] = {
     use Opcode::*;
     [
         (Stage::Compute, &[DclThreadGroup]),
-        (Stage::Geometry, &[DclInputPrimitive, DclOutputTopology, DclMaxOutputVertices]),
+        (Stage::Geometry, &[DclInputPrimitive, DclMaxOutputVertices]),
         (Stage::Domain, &[DclDomain]),
         (Stage::Hull, &[DclDomain, DclPartitioning, DclOutputPrimitive, DclOutputControlPoints]),
     ]
@@ -30,6 +30,10 @@ const REQUIRED: [(Stage, &[Opcode]); 4] = {
 pub(super) fn read(code: Code<'_>) -> Result<Settings> {
     let stage = code.program.stage;
     let mut settings = Settings::default();
+    if stage == Stage::Geometry {
+        // FXC declares neither for a shader without a stream.
+        (settings.output_primitive, settings.streams) = (Some(Primitive::Point), 1);
+    }
     code.declarations(|declaration| apply(&mut settings, stage, declaration))?;
     for &opcode in REQUIRED.iter().filter(|row| row.0 == stage).flat_map(|row| row.1) {
         if !code.program.instructions.iter().any(|instruction| instruction.opcode == opcode) {
@@ -64,7 +68,6 @@ fn apply(settings: &mut Settings, stage: Stage, declaration: &Instruction) -> Re
             (settings.input_primitive, settings.input_vertices) = (Some(primitive), vertices);
         }
         (Stage::Geometry, Opcode::DclOutputTopology) => {
-            settings.streams = settings.streams.max(1);
             settings.output_primitive = Some(match control(declaration)? {
                 Topology::PointList => Primitive::Point,
                 Topology::LineStrip => Primitive::Line,

@@ -135,6 +135,9 @@ impl Builder<'_> {
             Op::Dot if left.ty().lanes == 1 => return Some(self.binary(Op::FMul, left, right)),
             Op::Extract => return self.extract_known(left, right),
             Op::FMin | Op::FMax if left == right => return Some(left),
+            Op::FMulLegacy if left == right || self.is_ordinary(right) => {
+                return Some(self.binary(Op::FMul, left, right));
+            }
             _ => {}
         }
         let number = self.known_float(right)?;
@@ -263,6 +266,13 @@ impl Builder<'_> {
         let flags = self.function.definition(part)?.flags;
         let index = self.binary(Op::IAdd, first, index);
         Some(self.with_flags(flags, |builder| builder.binary(Op::Element, array, index)))
+    }
+
+    /// Whether it is a constant without a zero, an infinity or a NaN.
+    fn is_ordinary(&self, value: Value) -> bool {
+        let constant = self.module.constants.get(value);
+        constant
+            .is_some_and(|constant| (0..constant.lanes().len()).all(|lane| constant.float(lane).is_normal()))
     }
 
     fn known_float(&self, value: Value) -> Option<f64> {

@@ -39,12 +39,14 @@ enum Direction {
 
 /// The varyings of 32-bit floats that pass a test.
 fn find(module: &Module, direction: Direction, test: impl Fn(&Varying) -> bool) -> Vec<(VariableId, Type)> {
-    let found = module.variables.iter().filter_map(|(id, variable)| match (&variable.storage, direction, &module.data[variable.data]) {
-        (Storage::Input(varying), Direction::In, &Data::Leaf { ty, .. })
-        | (Storage::Output(varying), Direction::Out, &Data::Leaf { ty, .. }) => {
-            (ty.with_lanes(1) == Type::F32 && test(varying)).then_some((id, ty))
+    let found = module.variables.iter().filter_map(|(id, variable)| {
+        match (&variable.storage, direction, &module.data[variable.data]) {
+            (Storage::Input(varying), Direction::In, &Data::Leaf { ty, .. })
+            | (Storage::Output(varying), Direction::Out, &Data::Leaf { ty, .. }) => {
+                (ty.with_lanes(1) == Type::F32 && test(varying)).then_some((id, ty))
+            }
+            _ => None,
         }
-        _ => None,
     });
     found.collect()
 }

@@ -102,3 +102,14 @@ pub enum SamplerDimension {
     /// A cube map.
     Cube,
 }
+
+#[doc(hidden)]
+impl From<SamplerDimension> for prismc_ir::Dimension {
+    fn from(dimension: SamplerDimension) -> Self {
+        match dimension {
+            SamplerDimension::Two => Self::Two,
+            SamplerDimension::Three => Self::Three,
+            SamplerDimension::Cube => Self::Cube,
+        }
+    }
+}

@@ -21,8 +21,14 @@ pub(super) fn wrap(builder: &mut Builder<'_>, state: &FixedState) -> Result<()> 
     }
     builder.call(builder.module.entry, &[]);
 
-    let fog = |builder: &mut Builder<'_>, color| state.fog.mode.map_or(color, |mode| fade(builder, &state.fog, mode, color));
-    let color = rewrite_output(builder, |varying| (varying.builtin, varying.index) == (Some(Builtin::Target), 0), fog);
+    let fog = |builder: &mut Builder<'_>, color| {
+        state.fog.mode.map_or(color, |mode| fade(builder, &state.fog, mode, color))
+    };
+    let color = rewrite_output(
+        builder,
+        |varying| (varying.builtin, varying.index) == (Some(Builtin::Target), 0),
+        fog,
+    );
     if let Some((comparison, reference)) = state.alpha_test {
         let alpha = match color {
             Some(color) if color.ty().lanes == 4 => builder.lane(color, 3),
@@ -65,7 +71,8 @@ fn fade(builder: &mut Builder<'_>, fog: &Fog, mode: FogMode, color: Value) -> Va
 
 fn factor(builder: &mut Builder<'_>, fog: &Fog, mode: FogMode) -> Value {
     if mode == FogMode::Vertex {
-        let declared = find(builder.module, Direction::In, is_fog).pop().filter(|_| links_by_semantic(builder.module));
+        let declared =
+            find(builder.module, Direction::In, is_fog).pop().filter(|_| links_by_semantic(builder.module));
         let (input, ty) = declared.unwrap_or_else(|| (add_fog(builder.module, Direction::In), Type::F32));
         let value = builder.load(ty, input, &[]);
         return builder.lane(value, 0);

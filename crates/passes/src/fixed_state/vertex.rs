@@ -30,16 +30,26 @@ fn read_output(builder: &mut Builder<'_>, test: impl Fn(&Varying) -> bool) -> Op
 
 /// The planes' distances follow the shader's own.
 fn clip(builder: &mut Builder<'_>, planes: &[Option<[f32; 4]>]) -> Result<()> {
-    let is_distance = |varying: &Varying| matches!(varying.builtin, Some(Builtin::ClipDistance | Builtin::CullDistance));
-    let own: usize = find(builder.module, Direction::Out, is_distance).iter().map(|found| usize::from(found.1.lanes)).sum();
+    let is_distance =
+        |varying: &Varying| matches!(varying.builtin, Some(Builtin::ClipDistance | Builtin::CullDistance));
+    let own: usize = find(builder.module, Direction::Out, is_distance)
+        .iter()
+        .map(|found| usize::from(found.1.lanes))
+        .sum();
     DISTANCES.check(own + planes.iter().flatten().count(), Span::NONE)?;
     let position = read_output(builder, |varying| varying.builtin == Some(Builtin::Position));
-    let position = position.ok_or_else(|| Diagnostic::error(Span::NONE, "clip planes need a shader that writes a position"))?;
+    let position = position
+        .ok_or_else(|| Diagnostic::error(Span::NONE, "clip planes need a shader that writes a position"))?;
     for (plane, index) in planes.iter().flatten().zip(DISTANCES.maximum as u32..) {
-        let plane = builder.constant(Constant::from_lanes(position.ty(), |lane| plane[lane].to_bits().into()));
+        let plane =
+            builder.constant(Constant::from_lanes(position.ty(), |lane| plane[lane].to_bits().into()));
         let distance = builder.binary(Op::Dot, position, plane);
         let (semantic, builtin) = ("SV_ClipDistance".into(), Some(Builtin::ClipDistance));
-        let output = add_scalar(builder.module, Direction::Out, Varying { semantic, index, builtin, ..Varying::default() });
+        let output = add_scalar(
+            builder.module,
+            Direction::Out,
+            Varying { semantic, index, builtin, ..Varying::default() },
+        );
         builder.store(output, &[], distance);
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! Options in the spelling of a command line. Tables drive reading, help and completion.
 
+mod fixed_state;
 mod general;
 mod vulkan;
 
@@ -73,7 +74,7 @@ impl Options {
 impl Flag {
     /// Every flag, in the order of the command's help.
     pub fn all() -> impl Iterator<Item = &'static Flag> {
-        [general::FLAGS, vulkan::FLAGS].into_iter().flatten()
+        [general::FLAGS, vulkan::FLAGS, fixed_state::FLAGS].into_iter().flatten()
     }
 
     /// If `word` is this flag, the value that is joined to it, if any. A name of one or two letters

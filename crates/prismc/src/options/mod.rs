@@ -8,7 +8,7 @@ pub use self::vulkan::{
     Bindable, BindingShift, BufferLayout, Conventions, FixedBinding, RegisterClass, VulkanOptions,
     VulkanVersion,
 };
-use crate::{Format, Profile};
+use crate::{FixedState, Format, Profile};
 
 /// How to compile. Start from [`Options::default`] and set what differs.
 ///
@@ -61,6 +61,8 @@ pub struct Options {
     pub legacy_resource_reservation: bool,
     /// What bears on SPIR-V output only.
     pub vulkan: VulkanOptions,
+    /// Direct3D 9's render state, to be built into SPIR-V.
+    pub fixed_state: FixedState,
     /// A view of the compiler's work, to be returned beside the result (`--dump`).
     pub dump: Option<Dump>,
 }
