@@ -12,4 +12,4 @@ pub use diagnostic::{Cause, Diagnostic, Diagnostics, Error, Result, Severity};
 pub use interner::{Interner, Symbol};
 pub use limit::{Budget, Limit};
 pub use profile::{Model, Profile, Stage, Variant};
-pub use span::{Position, Span};
+pub use span::{Position, SourceLines, Span};

@@ -33,3 +33,12 @@ impl From<Position> for Span {
         Span { start: position, end: position }
     }
 }
+
+/// The texts that positions point into, for debug information.
+pub trait SourceLines {
+    /// Each file's path and text.
+    fn texts(&self) -> Vec<(&str, &str)>;
+
+    /// The path and the line where the user wrote the code.
+    fn line(&self, position: Position) -> Option<(&str, u32)>;
+}

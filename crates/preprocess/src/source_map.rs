@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use memchr::memchr_iter;
-use prismc_base::{Position, Result, Span};
+use prismc_base::{Position, Result, SourceLines, Span};
 use rustc_hash::FxHashMap;
 
 use crate::lexer::name_end;
@@ -234,5 +234,15 @@ impl SourceMap {
             Some(mark) => (&mark.path, (line + 1).wrapping_add(mark.shift)),
             None => (&file.source.path, line + 1),
         }
+    }
+}
+
+impl SourceLines for SourceMap {
+    fn texts(&self) -> Vec<(&str, &str)> {
+        self.files().map(|file| (&*file.path, &*file.text)).collect()
+    }
+
+    fn line(&self, position: Position) -> Option<(&str, u32)> {
+        self.line(position)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use prismc_base::Diagnostics;
+use prismc_base::{Diagnostics, SourceLines};
 use prismc_ir::Module;
 
 use crate::outcome::conclude;
@@ -36,7 +36,7 @@ impl Compiler {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> Result<Output, Error> {
-        self.translate(source, options, includes, |module| write::write(module, options))
+        self.translate(source, options, includes, |module, lines| write::write(module, options, lines))
     }
 
     /// Tells what the shader that [`compile`](Self::compile) would give asks of the application.
@@ -58,7 +58,7 @@ impl Compiler {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> Result<Output<crate::reflection::Reflection>, Error> {
-        self.translate(source, options, includes, |module| {
+        self.translate(source, options, includes, |module, _| {
             crate::reflection::gather(module, source.format(), options)
         })
     }
@@ -86,13 +86,16 @@ impl Compiler {
         source: &Source,
         options: &Options,
         includes: &mut dyn Includes,
-        finish: impl FnOnce(&mut Module) -> prismc_base::Result<T>,
+        finish: impl FnOnce(&mut Module, Option<&dyn SourceLines>) -> prismc_base::Result<T>,
     ) -> Result<Output<T>, Error> {
         let (mut reports, mut dump) = (Diagnostics::default(), String::new());
-        let rest = |module: prismc_base::Result<Module>, reports: &mut Diagnostics, dump: &mut String| {
+        let rest = |module: prismc_base::Result<Module>,
+                    lines: Option<&dyn SourceLines>,
+                    reports: &mut Diagnostics,
+                    dump: &mut String| {
             let result = module.and_then(|mut module| {
                 schedule::run(&mut module, source.format(), options, reports, dump)?;
-                finish(&mut module)
+                finish(&mut module, lines)
             });
             result.map_err(|error| reports.report(error)).ok()
         };
@@ -101,11 +104,12 @@ impl Compiler {
             let dialect = hlsl::dialect(options)?;
             let tokens = self.front_end.preprocess(&file, options, Purpose::Parsing, includes, &mut reports);
             let module = self.front_end.lower(&tokens, &dialect, options, &mut reports);
-            let result = module.and_then(|module| rest(module, &mut reports, &mut dump));
+            let result =
+                module.and_then(|module| rest(module, Some(&tokens.sources), &mut reports, &mut dump));
             return conclude(result, resolve(reports.into_vec(), &tokens, source), dump, options);
         }
         let module = read::read(source.format(), source.bytes(), options, &mut dump);
-        let result = rest(module, &mut reports, &mut dump);
+        let result = rest(module, None, &mut reports, &mut dump);
         let placeless = |report| Diagnostic::without_places(report, Some(source));
         conclude(result, reports.into_vec().into_iter().map(placeless).collect(), dump, options)
     }

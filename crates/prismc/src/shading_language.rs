@@ -21,8 +21,11 @@ const METAL_VERSION: (u8, u8) = (2, 4);
 
 pub(crate) fn write(module: &prismc_ir::Module, options: &Options) -> prismc_base::Result<Vec<u8>> {
     let (target, version) = (options.target, prismc_spirv_out::Version::V1_3);
-    let spirv =
-        &prismc_spirv_out::write(module, &prismc_spirv_out::Options { version, ..vulkan::options(options) })?;
+    let spirv = &prismc_spirv_out::write(
+        module,
+        &prismc_spirv_out::Options { version, infer_formats: true, ..vulkan::options(options) },
+        None,
+    )?;
     let translated = panic::catch_unwind(|| translate(spirv, target).map_err(|error| causes(&*error)));
     let text = translated.unwrap_or_else(|_| Err("naga panicked".to_owned()));
     text.map(String::into_bytes).map_err(|reason| {

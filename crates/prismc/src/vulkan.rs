@@ -31,6 +31,10 @@ pub(crate) fn options(Options { vulkan, .. }: &Options) -> prismc_spirv_out::Opt
         entry_name: vulkan.entry_name.clone(),
         extensions: vulkan.extensions.clone(),
         maximal_reconvergence: vulkan.maximal_reconvergence,
+        reflect: vulkan.reflect,
+        keep_resources: vulkan.preserve_bindings,
+        keep_inputs: vulkan.preserve_interface,
+        infer_formats: is_dxc && !vulkan.unknown_image_format,
     }
 }
 

@@ -1,6 +1,6 @@
 //! IR to a compiled shader, by the writer of its format.
 
-use prismc_base::{Diagnostic, Error, Result, Span};
+use prismc_base::{Diagnostic, Error, Result, SourceLines, Span};
 use prismc_ir::{Module, Target};
 
 use crate::{Format, Options};
@@ -18,10 +18,18 @@ pub(crate) fn target(module: &Module, options: &Options) -> Result<Target> {
     }
 }
 
-pub(crate) fn write(module: &mut Module, options: &Options) -> Result<Vec<u8>> {
+pub(crate) fn write(
+    module: &mut Module,
+    options: &Options,
+    source: Option<&dyn SourceLines>,
+) -> Result<Vec<u8>> {
     match options.target {
         #[cfg(feature = "spirv-out")]
-        Format::Spirv => prismc_spirv_out::write(module, &crate::vulkan::options(options)),
+        Format::Spirv => prismc_spirv_out::write(
+            module,
+            &crate::vulkan::options(options),
+            source.filter(|_| options.vulkan.debug_lines),
+        ),
         #[cfg(feature = "naga")]
         Format::Wgsl | Format::Glsl | Format::Msl => crate::shading_language::write(module, options),
         #[cfg(feature = "d3d-out")]

@@ -14,12 +14,13 @@
 
 mod binary;
 mod code;
+mod debug;
 mod interface;
 mod options;
 mod stage;
 mod writer;
 
-use prismc_base::{Result, Stage};
+use prismc_base::{Result, SourceLines, Stage};
 use prismc_ir::{Module, Op, Target, Type};
 
 pub use code::RASTERIZER_SAMPLES_ID;
@@ -49,9 +50,9 @@ fn expands(op: Op, ty: Type) -> bool {
     }
 }
 
-/// Writes a module that has been through the passes.
-pub fn write(module: &Module, options: &Options) -> Result<Vec<u8>> {
-    let mut writer = writer::Writer::new(module, options)?;
+/// Writes a module that has been through the passes. Given its `source`, it gets debug information.
+pub fn write(module: &Module, options: &Options, source: Option<&dyn SourceLines>) -> Result<Vec<u8>> {
+    let mut writer = writer::Writer::new(module, options, source)?;
     let entry = stage::write_entry_point(&mut writer)?;
     writer.out.finish(entry, options)
 }

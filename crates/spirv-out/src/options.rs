@@ -15,6 +15,14 @@ pub struct Options {
     /// The only extensions that may be used, if there are any. `KHR` stands for all of Khronos's.
     pub extensions: Vec<String>,
     pub maximal_reconvergence: bool,
+    /// Decorate varyings with their semantics, and resources with their types and counters.
+    pub reflect: bool,
+    /// Declare the resources that the code doesn't use.
+    pub keep_resources: bool,
+    /// Declare the inputs that the code doesn't use.
+    pub keep_inputs: bool,
+    /// Give a storage image the format that its type suggests, instead of leaving that to the view.
+    pub infer_formats: bool,
 }
 
 impl Options {
@@ -24,6 +32,7 @@ impl Options {
 
     pub(crate) fn allows_extension(&self, extension: &str) -> bool {
         self.extensions.is_empty()
+            || self.reflect && extension.starts_with("SPV_GOOGLE_")
             || self.names_extension(extension)
             || extension.starts_with("SPV_KHR_") && self.names_extension("KHR")
     }
@@ -44,7 +53,7 @@ pub enum Version {
     V1_6 = 0x1_0600,
 }
 
-/// Whose rules give bindings, and say what `discard` does.
+/// Whose rules give bindings and names, and say what `discard` does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Conventions {
     #[default]

@@ -15,7 +15,7 @@ use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionMod
 
 use crate::binary::{EntryPoint, Ids};
 use crate::code::{self, Ending};
-use crate::interface::{builtins, variables, varyings};
+use crate::interface::{builtins, variables};
 use crate::writer::Writer;
 
 const MAXIMALLY_RECONVERGES: u32 = 6023;
@@ -27,7 +27,7 @@ pub(crate) fn has_ordered_views(module: &Module) -> bool {
 
 pub(crate) fn write_entry_point<'a>(writer: &mut Writer<'a>) -> Result<EntryPoint<'a>> {
     let (module, options) = (writer.module, writer.options);
-    varyings::declare_outputs(writer);
+    variables::declare_required(writer);
     let uses_ordered_view = module.variables.iter().any(|(id, variable)| {
         writer.interface.usage[id].is_used() && variable.resource().is_some_and(|it| it.rasterizer_ordered)
     });

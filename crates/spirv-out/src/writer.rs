@@ -1,10 +1,11 @@
 //! What all parts of the back end share.
 
-use prismc_base::{Diagnostic, Error, Position, Result};
+use prismc_base::{Diagnostic, Error, Model, Position, Result, SourceLines};
 use prismc_ir::{Function, Module, Value};
 
 use crate::Options;
 use crate::binary::{Assembler, Id, Ids};
+use crate::debug::Lines;
 use crate::interface::Interface;
 
 pub(crate) struct Writer<'a> {
@@ -14,25 +15,43 @@ pub(crate) struct Writer<'a> {
     pub(crate) interface: Interface,
     pub(crate) function: &'a Function,
     /// Of the instruction that is being written.
-    pub(crate) position: Position,
+    position: Position,
     /// The id of each instruction of `function`.
     pub(crate) values: Vec<Id>,
     constants: Vec<Id>,
+    lines: Option<Lines<'a>>,
 }
 
 impl<'a> Writer<'a> {
-    pub(crate) fn new(module: &'a Module, options: &'a Options) -> Result<Self> {
+    pub(crate) fn new(
+        module: &'a Module,
+        options: &'a Options,
+        source: Option<&'a dyn SourceLines>,
+    ) -> Result<Self> {
         let function = &module.functions[module.entry];
+        let mut out = Assembler::new(options.version, function.instructions.len());
+        let Model(major, minor) = module.profile.model;
+        let version = 100 * u32::from(major) + 10 * u32::from(minor);
         Ok(Writer {
+            lines: source.map(|source| Lines::new(source, version, &mut out)),
             module,
             options,
-            out: Assembler::new(options.version, function.instructions.len()),
+            out,
             interface: Interface::new(module, options)?,
             function,
             position: Position::default(),
             values: Vec::new(),
             constants: vec![0; module.constants.count()],
         })
+    }
+
+    /// Starts an instruction, in a block that is open.
+    #[inline]
+    pub(crate) fn move_to(&mut self, position: Position) {
+        self.position = position;
+        if let Some(lines) = &mut self.lines {
+            lines.mark(position, &mut self.out);
+        }
     }
 
     /// The id of a constant, or of an instruction that has been written.

@@ -25,6 +25,9 @@ pub struct Settings {
     /// What runs the shaders
     #[arg(long, value_enum, default_value_t)]
     pub api: Api,
+    /// A further flag for the step that writes SPIR-V, such as -Zi
+    #[arg(long = "spirv-flag", value_name = "FLAG", allow_hyphen_values = true)]
+    pub spirv_flags: Vec<String>,
     /// Write each failing test's shaders here, with the commands that compile them
     #[arg(long, value_name = "FOLDER")]
     pub save: Option<PathBuf>,

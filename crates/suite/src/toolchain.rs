@@ -73,6 +73,8 @@ impl Toolchain {
 
     /// Fails unless the result is valid.
     pub(crate) fn build(&mut self, request: &Request) -> Result<Rc<Built>> {
+        let spirv_flags = [&request.spirv_flags[..], &self.settings.spirv_flags].concat();
+        let request = &Request { spirv_flags, ..request.clone() };
         if let Some(built) = self.built.get(request) {
             self.calls.extend(built.calls.iter().cloned());
             return Ok(built.clone());

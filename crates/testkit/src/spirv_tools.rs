@@ -8,9 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::cache;
 
-const VERSION_1_6: [u8; 4] = [0, 6, 1, 0];
-
-/// Checks a module for Vulkan 1.2 with scalar block layout, or for 1.3 if it is SPIR-V 1.6.
+/// Checks a module, with scalar block layout, for the first Vulkan that takes its version of SPIR-V.
 pub fn validate(module: &[u8]) -> Result<()> {
     static VERSION: OnceLock<Vec<u8>> = OnceLock::new();
     let version = match VERSION.get() {
@@ -20,7 +18,13 @@ pub fn validate(module: &[u8]) -> Result<()> {
             VERSION.get_or_init(|| version)
         }
     };
-    let environment = if module.get(4..8) == Some(&VERSION_1_6) { "vulkan1.3" } else { "vulkan1.2" };
+    let environment = match module.get(5) {
+        Some(0) => "vulkan1.0",
+        Some(1..=3) => "vulkan1.1",
+        Some(4) => "vulkan1.1spv1.4",
+        Some(6) => "vulkan1.3",
+        _ => "vulkan1.2",
+    };
     let arguments = ["--target-env", environment, "--scalar-block-layout", "-"];
     let line = arguments.join(" ");
     cache::answer(&[version, line.as_bytes(), module], || run("spirv-val", &arguments, module)).map(drop)

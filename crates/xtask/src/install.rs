@@ -53,7 +53,7 @@ fn has_driver() -> bool {
     env::var_os("VK_ICD_FILENAMES").is_some() || Path::new("/usr/share/vulkan/icd.d").exists()
 }
 
-fn on_path(program: &str) -> bool {
+pub(crate) fn on_path(program: &str) -> bool {
     let file = Path::new(program).with_extension(env::consts::EXE_EXTENSION);
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&file).is_file())
 }

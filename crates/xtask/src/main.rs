@@ -6,6 +6,7 @@
 mod bench;
 mod cliffs;
 mod corpus;
+mod driver;
 mod generate;
 mod install;
 mod measure;

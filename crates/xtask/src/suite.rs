@@ -7,10 +7,10 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use prismc_suite::{Api, Job, KnownFailures, Models, Pool, Report, Settings, find};
+use prismc_suite::{Api, Job, Kind, KnownFailures, Models, Pool, Report, Settings, find};
 use rayon::prelude::*;
 
-use crate::install;
+use crate::{driver, install};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -24,16 +24,19 @@ pub(crate) struct Arguments {
     models: Vec<Models>,
     #[command(flatten)]
     settings: Settings,
+    /// Use conda-forge's lavapipe if `micromamba` is present, as the offload suite always does
+    #[arg(long)]
+    newest_driver: bool,
     /// How many files run at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<usize>,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { path, filters, models, settings, jobs: threads } = arguments;
+    let Arguments { path, filters, models, settings, newest_driver, jobs: threads } = arguments;
     install::require(if settings.api == Api::Vulkan { install::VULKAN } else { install::WINE })?;
     if settings.api != Api::Vulkan && env::var_os("DISPLAY").is_none() {
-        return start_again_with_display();
+        return start_again(Command::new("xvfb-run").arg("--auto-servernum").arg(env::current_exe()?));
     }
     let models = if models.is_empty() { Models::value_variants() } else { &models };
     let mut jobs = Vec::new();
@@ -49,6 +52,11 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     jobs.retain(Job::has_tests);
     ensure!(!jobs.is_empty(), "{} has no tests for these models, route and filters", path.display());
+    if (newest_driver || jobs.iter().any(|job| job.file.kind == Kind::Offload))
+        && let Some(environment) = driver::newest()?
+    {
+        return start_again(Command::new(env::current_exe()?).envs(environment));
+    }
 
     let (pool, known, report) = (Pool::default(), KnownFailures::load()?, Mutex::new(Report::default()));
     let run_job = |job: &Job| -> Result<()> {
@@ -63,9 +71,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(if report.surprises == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn start_again_with_display() -> Result<ExitCode> {
-    let mut command = Command::new("xvfb-run");
-    let status =
-        command.arg("--auto-servernum").arg(env::current_exe()?).args(env::args_os().skip(1)).status()?;
+fn start_again(command: &mut Command) -> Result<ExitCode> {
+    let status = command.args(env::args_os().skip(1)).status()?;
     Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -24,7 +24,6 @@ const ONLY_DXIL: Action = Accept("it bears on DXIL only");
 const ONLY_DXIL_OUTPUT: Action = Refuse("only DXIL has that part");
 const INCLUDES: Action = Set("Name the files that were included", |line, _| line.lists_includes = true);
 const NO_WARNINGS: Action = Set("Show no warnings", |line, _| line.hides_warnings = true);
-const UNUSED_DROPPED: Action = Refuse("only what the shader uses is declared");
 const NO_OPTIMIZER: Action = Accept("there is no separate optimizer");
 
 #[rustfmt::skip]
@@ -84,8 +83,6 @@ const SWITCHES: &[Switch] = &[
     switch("fvk-stage-io-order=alpha", Value::None, Refuse("give the varyings their `[[vk::location]]`")),
     switch("pack-optimized", Value::None, Refuse("`--conventions direct3d` packs varyings as FXC does")),
     switch("fspv-flatten-resource-arrays", Value::None, Refuse("an array of resources is one binding")),
-    switch("fspv-preserve-bindings", Value::None, UNUSED_DROPPED),
-    switch("fspv-preserve-interface", Value::None, UNUSED_DROPPED),
     switch("Fd", FILE, Warn("no debug database is written")),
     switch("Fc", FILE, Refuse("run `spirv-dis` on the module")),
     switch("Fre", FILE, Refuse("use `prismc reflect`")),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Lowering;
 use super::anatomy::{has_numbers, is_column_major, stored, value_type, vectors};
 use super::conversions::{convert_scalars, transpose};
-use crate::tree::{Numeric, Scalar, StructId, Type, TypeId};
+use crate::tree::{Majority, Numeric, Scalar, Shape, StructId, Type, TypeId};
 
 /// The bytes in one of Direct3D's constant registers.
 pub(super) const REGISTER: u32 = 16;
@@ -252,6 +252,18 @@ impl Lowering<'_> {
         }
     }
 
+    fn raw_pieces(&mut self, ty: TypeId) -> Result<Vec<Piece>> {
+        let mut pieces = self.pieces(ty, Rules::Scalar)?;
+        for Piece { numeric, stride, .. } in pieces.iter_mut().filter(|_| self.options.row_major_raw_matrices)
+        {
+            if let Shape::Matrix { columns, majority, .. } = &mut numeric.shape {
+                (*majority, *stride) =
+                    (Majority::Row, u32::from(*columns) * stored(numeric.scalar).bits() / 8);
+            }
+        }
+        Ok(pieces)
+    }
+
     /// Reads a value from untyped memory. `load` gets each vector's type and offset.
     pub(super) fn read_bytes(
         &mut self,
@@ -259,7 +271,7 @@ impl Lowering<'_> {
         mut load: impl FnMut(&mut Builder<'_>, ir::Type, u32) -> Value,
     ) -> Result<Values> {
         let mut leaves = Values::new();
-        for Piece { numeric: Numeric { scalar, shape }, offset, stride } in self.pieces(ty, Rules::Scalar)? {
+        for Piece { numeric: Numeric { scalar, shape }, offset, stride } in self.raw_pieces(ty)? {
             let ((count, lanes), builder) = (vectors(shape), &mut self.builder);
             let vector = |index: u32| {
                 let value = load(builder, value_type(stored(scalar), lanes), offset + index * stride);
@@ -278,7 +290,7 @@ impl Lowering<'_> {
         mut leaves: &[Value],
         mut store: impl FnMut(&mut Builder<'_>, Value, u32),
     ) -> Result<()> {
-        for Piece { numeric: Numeric { scalar, shape }, offset, stride } in self.pieces(ty, Rules::Scalar)? {
+        for Piece { numeric: Numeric { scalar, shape }, offset, stride } in self.raw_pieces(ty)? {
             let rows = leaves.split_off(..usize::from(shape.rows())).expect("each row is a leaf");
             let columns = is_column_major(shape).then(|| transpose(&mut self.builder, rows));
             for (&vector, index) in columns.as_deref().unwrap_or(rows).iter().zip(0..) {

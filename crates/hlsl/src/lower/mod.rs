@@ -53,8 +53,13 @@ pub struct LowerOptions {
     /// Give each varying a location of its own, in the order of declaration, as DXC does.
     pub sequential_locations: bool,
     /// Do as `dxc -spirv` does where it differs from DXC for Direct3D: declare `$Globals` at its first
-    /// member, give minimum precision types 32 bits, and skip the checks of DXIL's validator.
+    /// member, lay push constants out as a structured buffer, give minimum precision types 32 bits, and
+    /// skip the checks of DXIL's validator.
     pub as_dxc_spirv: bool,
+    /// The set of a `[[vk::binding]]` that names none.
+    pub default_set: u32,
+    /// A matrix in a raw buffer lies row by row, whatever its type says.
+    pub row_major_raw_matrices: bool,
     /// `-Gis`: everything is `precise`.
     pub ieee_strict: bool,
 }

@@ -118,6 +118,8 @@ record! {
         pub lacks_register: bool,
         /// A slot that the source gave, which overrides the one that follows from the register.
         pub slot: Option<Slot>,
+        /// An image or a sampler that shares one Vulkan descriptor with the other of its register.
+        pub combined: bool,
         pub counter_binding: Option<u32>,
         /// One typed view of a descriptor heap, as an unbounded array. All views share a binding.
         pub heap: bool,

@@ -116,6 +116,8 @@ record! {
         /// As the source spelled it, without the index. Empty if it stands in no signature.
         pub semantic: String,
         pub index: u32,
+        /// Whether the source wrote no index, so that it is zero.
+        pub omits_index: bool,
         pub builtin: Option<Builtin>,
         /// What the source declared. A `bool` that is no built-in is stored as an `i32`.
         pub number: Number,

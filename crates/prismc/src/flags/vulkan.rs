@@ -55,6 +55,20 @@ pub(super) const FLAGS: &[Flag] = &[
     flag("-fspv-extension", &["NAME"], "Use only the extensions so named; KHR is all of Khronos's", allow_extension),
     flag("-fspv-enable-maximal-reconvergence", &[], "Have waves reconverge wherever they can",
         |options, _| set(&mut options.vulkan.maximal_reconvergence, true)),
+    flag("-Zi", &[], "Put the source and its lines into the SPIR-V, for a debugger",
+        |options, _| set(&mut options.vulkan.debug_lines, true)),
+    flag("-fspv-debug", &["file|source|line|tool"], "The same",
+        |options, values| set(&mut options.vulkan.debug_lines, choose(values[0], DEBUG)?)),
+    flag("-fspv-reflect", &[], "Decorate variables with their HLSL semantics and types",
+        |options, _| set(&mut options.vulkan.reflect, true)),
+    flag("-fspv-preserve-bindings", &[], "Declare unused resources too",
+        |options, _| set(&mut options.vulkan.preserve_bindings, true)),
+    flag("-fspv-preserve-interface", &[], "Declare unused inputs too",
+        |options, _| set(&mut options.vulkan.preserve_interface, true)),
+    flag("-fspv-use-unknown-image-format", &[], "By DXC's conventions, leave a storage image's format to its view",
+        |options, _| set(&mut options.vulkan.unknown_image_format, true)),
+    flag("-fspv-use-legacy-buffer-matrix-order", &[], "Matrices in raw buffers are row major",
+        |options, _| set(&mut options.vulkan.legacy_buffer_matrix_order, true)),
 ];
 
 const VERSIONS: &[(&str, VulkanVersion)] = &[
@@ -64,6 +78,8 @@ const VERSIONS: &[(&str, VulkanVersion)] = &[
     ("vulkan1.2", VulkanVersion::V1_2),
     ("vulkan1.3", VulkanVersion::V1_3),
 ];
+
+const DEBUG: &[(&str, bool)] = &[("file", true), ("source", true), ("line", true), ("tool", true)];
 
 const CONVENTIONS: &[(&str, Conventions)] = &[("direct3d", Conventions::Direct3d), ("dxc", Conventions::Dxc)];
 

@@ -112,7 +112,14 @@ fn lowering(options: &Options) -> LowerOptions {
     };
     // No shading language but HLSL lets two varyings share a location.
     let sequential_locations = is_dxc || matches!(options.target, Format::Wgsl | Format::Glsl | Format::Msl);
-    LowerOptions { layout, sequential_locations, as_dxc_spirv: is_dxc, ieee_strict: options.ieee_strict }
+    LowerOptions {
+        layout,
+        sequential_locations,
+        as_dxc_spirv: is_dxc,
+        default_set: options.vulkan.default_set,
+        row_major_raw_matrices: options.vulkan.legacy_buffer_matrix_order && !is_bytecode,
+        ieee_strict: options.ieee_strict,
+    }
 }
 
 fn version(options: &Options) -> Version {

@@ -35,6 +35,19 @@ pub struct VulkanOptions {
     pub extensions: Vec<String>,
     /// Have waves reconverge wherever they can (`-fspv-enable-maximal-reconvergence`).
     pub maximal_reconvergence: bool,
+    /// Put HLSL's text into the module, and give each instruction its line (`-Zi`).
+    pub debug_lines: bool,
+    /// Decorate varyings with their semantics, and resources with their types (`-fspv-reflect`).
+    pub reflect: bool,
+    /// Declare the resources that the shader doesn't use (`-fspv-preserve-bindings`).
+    pub preserve_bindings: bool,
+    /// Declare the inputs that the shader doesn't use (`-fspv-preserve-interface`).
+    pub preserve_interface: bool,
+    /// Under DXC's conventions, leave a storage image's format to its view
+    /// (`-fspv-use-unknown-image-format`).
+    pub unknown_image_format: bool,
+    /// Matrices in raw buffers are row major (`-fspv-use-legacy-buffer-matrix-order`).
+    pub legacy_buffer_matrix_order: bool,
 }
 
 /// A version of Vulkan, which fixes the version of SPIR-V.

@@ -36,6 +36,8 @@ pub(crate) struct Assembler {
     interface: Vec<Id>,
     declared: types::Declared,
     modes: Section,
+    pub(crate) strings: Section,
+    pub(crate) sources: Section,
     names: Section,
     decorations: Section,
     globals: Section,
@@ -61,6 +63,8 @@ impl Assembler {
             interface: Vec::new(),
             declared: types::Declared::default(),
             modes: Section::default(),
+            strings: Section::default(),
+            sources: Section::default(),
             names: Section::with_capacity(256),
             decorations: Section::with_capacity(256),
             globals: Section::with_capacity(512),
@@ -113,6 +117,14 @@ impl Assembler {
 
     pub(crate) fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
         self.decorations.add(Op::Decorate, [id, decoration as u32], operands);
+    }
+
+    pub(crate) fn decorate_text(&mut self, id: Id, decoration: Decoration, text: &str) {
+        self.decorations.add_text(Op::DecorateString, &[id, decoration as u32], text, &[]);
+    }
+
+    pub(crate) fn decorate_id(&mut self, id: Id, decoration: Decoration, other: Id) {
+        self.decorations.add(Op::DecorateId, [id, decoration as u32, other], &[]);
     }
 
     pub(crate) fn decorate_member(&mut self, id: Id, member: u32, decoration: Decoration, operands: &[u32]) {
@@ -206,7 +218,17 @@ impl Assembler {
         IDS.check(self.next_id as usize, Span::NONE)?;
 
         let head = self.head(entry, options)?;
-        let sections = [head, self.modes, self.names, self.decorations, self.globals, self.locals, self.code];
+        let sections = [
+            head,
+            self.modes,
+            self.strings,
+            self.sources,
+            self.names,
+            self.decorations,
+            self.globals,
+            self.locals,
+            self.code,
+        ];
         let mut bytes = Vec::with_capacity(sections.iter().map(|section| section.words.len() * 4).sum());
         for section in sections {
             WORDS.check(section.longest, Span::NONE)?;

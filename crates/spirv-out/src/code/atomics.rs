@@ -9,7 +9,7 @@ use super::traced;
 use super::words::Units;
 use crate::binary::{Assembler, Id, Ids, Leaf};
 use crate::interface::resources::{self, View};
-use crate::interface::variables;
+use crate::interface::{image_types, variables};
 use crate::writer::Writer;
 
 pub(super) fn atomic(writer: &mut Writer<'_>, instruction: &Instruction, operands: &[Value]) -> Result<Id> {
@@ -70,7 +70,7 @@ fn texel_pointer(writer: &mut Writer<'_>, Access { root, path }: Access<'_>) -> 
     let used = traced(writer, root);
     let declared = variables::declared(writer, used.variable);
     let image = resources::pointer(writer, used, declared);
-    let leaf = resources::texel(&resources::resource_of(writer, used.variable).image);
+    let leaf = image_types::texel(&resources::resource_of(writer, used.variable).image);
     let sample = if path[1].is_present() { writer.id(path[1]) } else { writer.out.u32(0) };
     let (coordinate, texel) = (writer.id(path[0]), writer.out.ty(leaf));
     let ty = writer.out.pointer_type(StorageClass::Image, texel);

@@ -1,13 +1,14 @@
 //! Sampling, loading, storing and measuring images.
 
 use prismc_base::Result;
-use prismc_ir::{Dimension, Flags, Instruction, Op, Resource, ResourceKind, ResourceUse, Type, Value};
+use prismc_ir::{Dimension, Flags, Instruction, Op, Resource, Type, Value};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, ImageFormat, ImageOperands as Extra, Op as Spv};
 
 use super::system_values::resize;
 use super::{NO_VALUE, index_detail, traced};
 use crate::binary::{Id, Ids, Leaf};
+use crate::interface::image_types::{self, image_type, is_combined};
 use crate::interface::resources::{self, is_non_uniform, mark, resource_of};
 use crate::stage::require_derivatives;
 use crate::writer::Writer;
@@ -56,26 +57,21 @@ impl Extras {
 pub(super) fn image<'a>(writer: &mut Writer<'a>, handle: Value) -> (Id, &'a Resource) {
     let used = traced(writer, handle);
     let (resource, mut id) = (resource_of(writer, used.variable), resources::load(writer, used));
-    if resource.kind == ResourceKind::CombinedImage {
-        let ty = image_type(writer, used);
+    if is_combined(resource) {
+        let ty = image_type(writer, used.variable);
         id = writer.out.emit_typed(Spv::Image, ty, &[id]);
         mark(&mut writer.out, id, is_non_uniform(used));
     }
     (id, resource)
 }
 
-fn image_type(writer: &mut Writer<'_>, used: ResourceUse) -> Id {
-    let resource = resource_of(writer, used.variable);
-    resources::image_type(&mut writer.out, resource, writer.interface.usage[used.variable])
-}
-
 fn sampled_image(writer: &mut Writer<'_>, handle: Value, sampler: Value) -> Id {
     let (used, sampler) = (traced(writer, handle), traced(writer, sampler));
-    if resource_of(writer, sampler.variable).kind == ResourceKind::CombinedImage {
-        return resources::load(writer, sampler);
+    if resources::are_combined(writer, used, sampler) {
+        return resources::load(writer, used);
     }
     let operands = [image(writer, handle).0, resources::load(writer, sampler)];
-    let ty = image_type(writer, used);
+    let ty = image_type(writer, used.variable);
     let ty = writer.out.shared_type(Spv::TypeSampledImage, &[ty]);
     let id = writer.out.emit_typed(Spv::SampledImage, ty, &operands);
     mark(&mut writer.out, id, is_non_uniform(used) || is_non_uniform(sampler))
@@ -149,7 +145,7 @@ pub(super) fn sample(
         (_, false, true) => [Spv::ImageSampleImplicitLod, Spv::ImageSparseSampleImplicitLod],
         (_, false, false) => [Spv::ImageSampleExplicitLod, Spv::ImageSparseSampleExplicitLod],
     };
-    let texel = resources::texel(&resource.image).with_lanes(instruction.ty.lanes);
+    let texel = image_types::texel(&resource.image).with_lanes(instruction.ty.lanes);
     Ok(read(writer, instruction, ops, texel, &words, statuses))
 }
 
@@ -177,8 +173,7 @@ fn read(
 }
 
 fn has_no_format(writer: &Writer<'_>, handle: Value) -> bool {
-    let variable = traced(writer, handle).variable;
-    resources::format(resource_of(writer, variable), writer.interface.usage[variable]) == ImageFormat::Unknown
+    image_types::format(writer, traced(writer, handle).variable) == ImageFormat::Unknown
 }
 
 fn has_levels(resource: &Resource) -> bool {
@@ -220,14 +215,14 @@ pub(super) fn load(
         true => [Spv::ImageRead, Spv::ImageSparseRead],
         false => [Spv::ImageFetch, Spv::ImageSparseFetch],
     };
-    read(writer, instruction, ops, resources::texel(&resource.image).with_lanes(4), &words, statuses)
+    read(writer, instruction, ops, image_types::texel(&resource.image).with_lanes(4), &words, statuses)
 }
 
 pub(super) fn store(writer: &mut Writer<'_>, operands: &[Value]) -> Id {
     let &[handle, coordinate, sample, texel] = operands else { unreachable!("a store has four operands") };
     let ((image, resource), value) = (image(writer, handle), writer.id(texel));
     let value =
-        writer.out.cast(value, texel.ty(), resources::texel(&resource.image).with_lanes(texel.ty().lanes));
+        writer.out.cast(value, texel.ty(), image_types::texel(&resource.image).with_lanes(texel.ty().lanes));
     let mut words = Ids::from_slice(&[image, writer.id(coordinate), value]);
     if resource.image.multisampled {
         words.extend([Extra::SAMPLE.bits(), or_zero(writer, sample)]);

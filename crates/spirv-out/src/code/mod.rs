@@ -35,7 +35,9 @@ pub(crate) fn write_function(writer: &mut Writer<'_>, function: FunctionId, endi
     let mut statuses = images::Statuses::default();
     let mut index = 0;
     while let Some(instruction) = function.instructions.get(index) {
-        writer.position = instruction.position;
+        if !instruction.op.divides_construct() && instruction.op != Op::End {
+            writer.move_to(instruction.position);
+        }
         if matches!(instruction.op.effect(), Effect::Structure | Effect::Terminator) {
             index = flow.write(writer, index);
             continue;

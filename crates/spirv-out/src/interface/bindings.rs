@@ -47,7 +47,11 @@ pub(super) fn assign(module: &Module, usage: &Arena<VariableId, Usage>, options:
 
     for (id, variable) in module.variables.iter() {
         // DXC numbers resources before it knows which are used.
-        let Some(resource) = variable.resource().filter(|_| usage[id].is_used() || is_dxc) else { continue };
+        let Some(resource) =
+            variable.resource().filter(|_| usage[id].is_used() || is_dxc || options.keep_resources)
+        else {
+            continue;
+        };
         if resource.heap {
             heaps.extend(usage[id].is_used().then_some((id, resource)));
         } else if resource.kind != ResourceKind::PushConstants {
@@ -93,7 +97,8 @@ pub(super) fn assign(module: &Module, usage: &Arena<VariableId, Usage>, options:
 }
 
 fn fixed_slot(variable: &Variable, resource: &Resource, options: &Options) -> Result<Option<Slot>> {
-    let (bindings, class, register) = (&options.bindings, resource.class(), resource.register);
+    let class = if resource.combined { RegisterClass::ShaderResource } else { resource.class() };
+    let (bindings, register) = (&options.bindings, resource.register);
     let is_dxc = options.conventions == Conventions::Dxc;
     let globals = bindings.globals.filter(|_| variable.name == "$Globals");
     let index = register.index.filter(|_| register.explicit || !is_dxc);

@@ -6,6 +6,7 @@ use prismc_base::{Result, Stage};
 use prismc_ir::{Builtin, Data, DataId, Interpolation, Module, Rate, Type, Variable, VariableId, Varying};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass};
 
+use super::annotations::annotate;
 use super::varyings::{class_of, decorate_rate, decorate_sampling};
 use crate::Version;
 use crate::binary::Id;
@@ -52,7 +53,7 @@ pub(crate) fn port(writer: &mut Writer<'_>, id: VariableId) -> Result<Port> {
             let whole =
                 lengths.fold(writer.out.ty(ty), |element, length| writer.out.array_type(element, length));
             let id = declare(writer, builtin, name, class, (whole, ty))?;
-            writer.out.name(id, &variable.name);
+            annotate(writer, id, variable);
             decorate(writer, id, builtin, varying, class);
             id
         }

@@ -159,7 +159,7 @@ impl Layout<'_> {
         let (mut members, mut numbers) = (Vec::with_capacity(all.len()), Vec::with_capacity(all.len()));
         for member in all {
             numbers.push(members.len() as u32);
-            members.extend(self.has_contents(member.data).then_some(member));
+            members.extend(has_contents(self.table, member.data).then_some(member));
         }
         if members.len() < all.len() {
             self.layouts.renumbered.insert(data, numbers);
@@ -189,14 +189,6 @@ impl Layout<'_> {
         (id, members.len() as u32)
     }
 
-    fn has_contents(&self, data: DataId) -> bool {
-        match self.table[data] {
-            Data::Array { element, length: 0, .. } => self.table.leaves(element) > 0,
-            Data::Leaf { ty, .. } => ty.scalar != Scalar::Handle,
-            _ => self.table.leaves(data) > 0,
-        }
-    }
-
     /// The bytes that a type spans if each matrix in it is declared as one.
     fn padded_size(&self, data: DataId) -> u64 {
         match self.table[data] {
@@ -211,6 +203,17 @@ impl Layout<'_> {
             }
             Data::Opaque | Data::Words { .. } => 0,
         }
+    }
+}
+
+pub(super) fn has_contents(table: &DataTable, data: DataId) -> bool {
+    match table[data] {
+        Data::Array { element, length: 0, .. } => table.leaves(element) > 0,
+        Data::Struct { ref members, .. } if table.leaves(data) == 0 => {
+            members.last().is_some_and(|last| has_contents(table, last.data))
+        }
+        Data::Leaf { ty, .. } => ty.scalar != Scalar::Handle,
+        _ => table.leaves(data) > 0,
     }
 }
 

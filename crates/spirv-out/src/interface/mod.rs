@@ -1,7 +1,9 @@
 //! The module's variables as Vulkan sees them. Each is declared at its first use.
 
+mod annotations;
 mod bindings;
 pub(crate) mod builtins;
+pub(crate) mod image_types;
 pub(crate) mod layout;
 mod locations;
 pub(crate) mod resources;

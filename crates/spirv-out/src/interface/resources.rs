@@ -1,14 +1,13 @@
 //! Declares buffers, images and samplers, and picks elements from arrays of them.
 
-use prismc_ir::{
-    Data, Dimension, Image, Op, Resource, ResourceKind, ResourceUse, Scalar, Slot, Type, VariableId,
-};
-use spirv::{Capability, Decoration, Dim, ImageFormat, Op as Spv, StorageClass};
+use prismc_ir::{Data, Dimension, Op, Resource, ResourceKind, ResourceUse, Scalar, Slot, Type, VariableId};
+use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 
-use super::Usage;
+use super::annotations::{annotate, annotate_counter, name_block};
+use super::image_types::{image_type, is_combined};
 use super::layout::{Form, Memory, storage_class};
 use super::variables::{Declared, declared, layout};
-use crate::binary::{Assembler, Id, Leaf};
+use crate::binary::{Assembler, Id};
 use crate::writer::Writer;
 
 /// A variable for one way to see a buffer.
@@ -32,6 +31,9 @@ pub(crate) fn unit(op: Op, scalar: Scalar) -> Scalar {
 
 pub(super) fn declare(writer: &mut Writer<'_>, id: VariableId, resource: &Resource) -> Declared {
     let (variable, usage) = (&writer.module.variables[id], writer.interface.usage[id]);
+    if let Data::Words { .. } = writer.module.data[variable.data] {
+        return declare_view(writer, id, View::Units(Scalar::I32));
+    }
     let memory = match resource.kind {
         ResourceKind::ConstantBuffer => Memory::Constants,
         ResourceKind::PushConstants => Memory::PushConstants,
@@ -44,37 +46,45 @@ pub(super) fn declare(writer: &mut Writer<'_>, id: VariableId, resource: &Resour
         Data::Struct { name, .. } => (name, false),
         _ => (&variable.name, true),
     };
-    writer.out.name(ty, type_name);
+    name_block(writer, ty, type_name);
     Declared { is_wrapped, ..declare_buffer(writer, id, ty, form, writer.interface.slots.resources[id]) }
 }
 
 pub(crate) fn view(writer: &mut Writer<'_>, id: VariableId, view: View) -> Declared {
-    if let Some(&declared) = writer.interface.views.get(&(id, view)) {
+    if view == View::Units(Scalar::I32) {
+        return declared(writer, id);
+    } else if let Some(&declared) = writer.interface.views.get(&(id, view)) {
         return declared;
     }
+    let declared = declare_view(writer, id, view);
+    match view {
+        View::Counter => annotate_counter(writer, declared.id, id),
+        View::Units(_) => annotate(writer, declared.id, &writer.module.variables[id]),
+    }
+    writer.interface.views.insert((id, view), declared);
+    declared
+}
+
+fn declare_view(writer: &mut Writer<'_>, id: VariableId, view: View) -> Declared {
     let (name, resource) = (&writer.module.variables[id].name, resource_of(writer, id));
     let form = Form { memory: Memory::Storage, bitwise: false };
     let (member, slot, name) = match view {
-        View::Counter => {
-            (writer.out.ty(Type::I32), writer.interface.slots.counters[&id], &format!("counter.{name}"))
-        }
+        View::Counter => (writer.out.ty(Type::I32), writer.interface.slots.counters[&id], "counter"),
         View::Units(scalar) => {
             let mut layout = layout(writer, form);
             let unit = layout.leaf(Type::new(scalar, 1).into());
-            (layout.array(unit, 0, scalar.bits() / 8), writer.interface.slots.resources[id], name)
+            (layout.array(unit, 0, scalar.bits() / 8), writer.interface.slots.resources[id], name.as_str())
         }
     };
     let ty = writer.out.new_type(Spv::TypeStruct, &[member]);
-    writer.out.name(ty, name);
+    name_block(writer, ty, name);
     writer.out.decorate_member(ty, 0, Decoration::Offset, &[0]);
     let declared = declare_buffer(writer, id, ty, form, slot);
-    writer.out.name(declared.id, name);
     if !resource.writable {
         writer.out.decorate_member(ty, 0, Decoration::NonWritable, &[]);
     } else if view != View::Counter && writer.interface.usage[id].unit_sizes.count_ones() > 1 {
         writer.out.decorate(declared.id, Decoration::Aliased, &[]);
     }
-    writer.interface.views.insert((id, view), declared);
     declared
 }
 
@@ -95,20 +105,20 @@ fn declare_buffer(writer: &mut Writer<'_>, id: VariableId, ty: Id, form: Form, s
 }
 
 fn declare_opaque(writer: &mut Writer<'_>, id: VariableId, resource: &Resource) -> Declared {
+    let ty = match resource.kind {
+        ResourceKind::Sampler => writer.out.shared_type(Spv::TypeSampler, &[]),
+        ResourceKind::AccelerationStructure => {
+            writer.out.require(Capability::RayQueryKHR);
+            writer.out.shared_type(Spv::TypeAccelerationStructureKHR, &[])
+        }
+        _ if is_combined(resource) => {
+            let image = image_type(writer, id);
+            writer.out.shared_type(Spv::TypeSampledImage, &[image])
+        }
+        _ => image_type(writer, id),
+    };
     let (usage, slot, out) =
         (writer.interface.usage[id], writer.interface.slots.resources[id], &mut writer.out);
-    let ty = match resource.kind {
-        ResourceKind::Sampler => out.shared_type(Spv::TypeSampler, &[]),
-        ResourceKind::AccelerationStructure => {
-            out.require(Capability::RayQueryKHR);
-            out.shared_type(Spv::TypeAccelerationStructureKHR, &[])
-        }
-        ResourceKind::CombinedImage => {
-            let image = image_type(out, resource, usage);
-            out.shared_type(Spv::TypeSampledImage, &[image])
-        }
-        _ => image_type(out, resource, usage),
-    };
     let class = StorageClass::UniformConstant;
     let id = bind(out, resource, class, ty, slot);
     if resource.writable && !usage.is_read {
@@ -140,62 +150,10 @@ fn bind(out: &mut Assembler, resource: &Resource, class: StorageClass, element: 
     id
 }
 
-/// The type of one lane of a texel.
-pub(crate) fn texel(image: &Image) -> Leaf {
-    let scalar = match image.texel.scalar() {
-        Scalar::I64 => Scalar::I64,
-        Scalar::F16 | Scalar::F32 => Scalar::F32,
-        _ => Scalar::I32,
-    };
-    Leaf::new(Type::new(scalar, 1), image.texel.is_signed_integer())
-}
-
-/// The format is left to the view, unless the source names one or atomics need one.
-pub(crate) fn format(resource: &Resource, usage: Usage) -> ImageFormat {
-    let Leaf { ty, signed } = texel(&resource.image);
-    match (resource.image.format.and_then(ImageFormat::from_u32), ty.scalar, signed) {
-        _ if !resource.writable => ImageFormat::Unknown,
-        (Some(format), ..) => format,
-        (None, Scalar::I64, true) => ImageFormat::R64i,
-        (None, Scalar::I64, false) => ImageFormat::R64ui,
-        _ if !usage.has_atomics => ImageFormat::Unknown,
-        (None, Scalar::F32, _) => ImageFormat::R32f,
-        (None, _, true) => ImageFormat::R32i,
-        (None, _, false) => ImageFormat::R32ui,
-    }
-}
-
-pub(crate) fn image_type(out: &mut Assembler, resource: &Resource, usage: Usage) -> Id {
-    use Capability::*;
-    let (image, is_storage) = (&resource.image, resource.writable);
-    let pick = |sampled, storage| Some(if is_storage { storage } else { sampled });
-    let (dimension, shape) = match image.dimension {
-        Dimension::Buffer => (Dim::DimBuffer, pick(SampledBuffer, ImageBuffer)),
-        Dimension::One => (Dim::Dim1D, pick(Sampled1D, Image1D)),
-        Dimension::Two => (Dim::Dim2D, (is_storage && image.multisampled).then_some(StorageImageMultisample)),
-        Dimension::Three => (Dim::Dim3D, None),
-        Dimension::Cube => (Dim::DimCube, pick(SampledCubeArray, ImageCubeArray).filter(|_| image.arrayed)),
-        Dimension::InputAttachment => (Dim::DimSubpassData, Some(InputAttachment)),
-    };
-    let (texel, format) = (texel(image), format(resource, usage));
-    let layers = (is_storage && image.multisampled && image.arrayed).then_some(ImageMSArray);
-    let wide = (texel.ty.scalar == Scalar::I64).then_some(Int64ImageEXT);
-    let extended = is_extended(format).then_some(StorageImageExtendedFormats);
-    [shape, layers, wide, extended].into_iter().flatten().for_each(|capability| out.require(capability));
-
-    const DEPTH_UNKNOWN: u32 = 2;
-    let has_no_sampler = is_storage || image.dimension == Dimension::InputAttachment;
-    let (arrayed, multisampled) = (image.arrayed.into(), image.multisampled.into());
-    let sampled = 1 + u32::from(has_no_sampler);
-    let operands =
-        [out.ty(texel), dimension as u32, DEPTH_UNKNOWN, arrayed, multisampled, sampled, format as u32];
-    out.shared_type(Spv::TypeImage, &operands)
-}
-
-fn is_extended(format: ImageFormat) -> bool {
-    use ImageFormat::*;
-    !matches!(format, Unknown | Rgba32f | Rgba16f | R32f | Rgba8 | Rgba8Snorm | R64i | R64ui)
-        && !matches!(format, Rgba32i | Rgba16i | Rgba8i | R32i | Rgba32ui | Rgba16ui | Rgba8ui | R32ui)
+/// Whether two handles are the halves of one descriptor.
+pub(crate) fn are_combined(writer: &Writer<'_>, image: ResourceUse, sampler: ResourceUse) -> bool {
+    let place = |used: ResourceUse| (writer.interface.slots.resources[used.variable], used.index);
+    is_combined(resource_of(writer, image.variable)) && place(image) == place(sampler)
 }
 
 /// The step that picks a resource from its array, if it is in one.

@@ -3,7 +3,8 @@
 use prismc_ir::{Data, DataId, Storage, Value, VariableId};
 use spirv::{Capability, Decoration, Op, StorageClass};
 
-use super::layout::{Form, Layout, Memory};
+use super::annotations::annotate;
+use super::layout::{Form, Layout, Memory, has_contents};
 use super::{resources, varyings};
 use crate::binary::{Id, Ids, Leaf};
 use crate::writer::Writer;
@@ -26,9 +27,30 @@ pub(crate) fn declared(writer: &mut Writer<'_>, variable: VariableId) -> Declare
         return declared;
     }
     let declared = declare(writer, variable);
-    writer.out.name(declared.id, &writer.module.variables[variable].name);
+    annotate(writer, declared.id, &writer.module.variables[variable]);
     writer.interface.declared[variable] = Some(declared);
     declared
+}
+
+/// Declares what must be there even if the code doesn't use it. The next stage may declare an input that
+/// this one never writes, and Vulkan wants it matched.
+pub(crate) fn declare_required(writer: &mut Writer<'_>) {
+    let (module, options) = (writer.module, writer.options);
+    for (id, variable) in module.variables.iter() {
+        let is_required = match &variable.storage {
+            Storage::Output(varying) => varying.builtin.is_none(),
+            Storage::Input(varying) => varying.builtin.is_none() && options.keep_inputs,
+            Storage::Resource(_) if !options.keep_resources || writer.interface.usage[id].is_used() => false,
+            Storage::Resource(resource) => match module.data[variable.data] {
+                Data::Opaque | Data::Words { .. } => !resource.heap,
+                _ => !resource.heap && has_contents(&module.data, variable.data),
+            },
+            _ => false,
+        };
+        if is_required {
+            declared(writer, id);
+        }
+    }
 }
 
 pub(super) fn layout<'a>(writer: &'a mut Writer<'_>, form: Form) -> Layout<'a> {

@@ -6,18 +6,9 @@ use spirv::{Capability, Decoration, StorageClass};
 
 use super::builtins;
 use super::layout::{Form, Memory};
-use super::variables::{Declared, declared, layout};
+use super::variables::{Declared, layout};
 use crate::binary::Id;
 use crate::writer::Writer;
-
-/// The next stage may declare an input that this one never writes, and Vulkan wants it matched.
-pub(crate) fn declare_outputs(writer: &mut Writer<'_>) {
-    for (id, variable) in writer.module.variables.iter() {
-        if matches!(&variable.storage, Storage::Output(varying) if varying.builtin.is_none()) {
-            declared(writer, id);
-        }
-    }
-}
 
 pub(super) fn class_of(storage: &Storage) -> StorageClass {
     if matches!(storage, Storage::Output(_)) { StorageClass::Output } else { StorageClass::Input }

@@ -1,6 +1,6 @@
 //! Makes a pipeline's resources, runs it once, and reads back what it could write.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use prismc_base::Stage;
 use prismc_testkit::{
     Address, Attribute, Bound, Class, Comparison, Device, Draw, Filter, Format, Handle, Image, Pass,
@@ -9,7 +9,6 @@ use prismc_testkit::{
 
 use super::checks::Contents;
 use super::pipeline::{Buffer, Descriptor, Drawing, Kind, Pipeline};
-use crate::job::Skip;
 
 /// Which of a descriptor's two places counts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +46,6 @@ pub(super) fn execute(
     addressing: Addressing,
     device: &mut dyn Device,
 ) -> Result<Vec<Contents>> {
-    ensure!(pipeline.runtime_settings.is_none(), Skip("the file binds through a root signature".into()));
     for (shader, described) in shaders.iter_mut().zip(&pipeline.shaders) {
         for constant in &described.specialization_constants {
             shader.constants.push((constant.id, constant.format.encode(&constant.value)?));

@@ -29,6 +29,12 @@ pub(super) fn on_vulkan(condition: &str) -> bool {
     holds(condition, &|word| word == "Vulkan")
 }
 
+pub(super) fn fails_with_dxc(file: &File<'_>) -> bool {
+    let mut conditions = file.lines("UNSUPPORTED").chain(file.lines("XFAIL"));
+    conditions
+        .any(|condition| holds(condition, &|word| matches!(word, "Vulkan" | "DXC")) && !on_vulkan(condition))
+}
+
 pub(super) fn excludes(file: &File<'_>, route: Route, tags: Option<&[String]>) -> bool {
     let is_lavapipe = tags.is_some_and(|tags| tags.iter().any(|tag| tag == "llvmpipe"));
     let fails = |platform: &[&str]| unmet(file, platform, &|_| true).is_some();

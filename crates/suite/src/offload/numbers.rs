@@ -42,6 +42,10 @@ impl Numbers {
             Numbers::Depth32 => Number::Depth,
             _ => Number::Uint,
         };
+        // As in Direct3D, only a lone 64-bit integer has a format of its own.
+        if self.size() == 8 && (channels > 1 || number == Number::Float) {
+            return Format::new(Number::Uint, 32, 2 * channels);
+        }
         Format::new(number, 8 * self.size() as u32, channels)
     }
 

@@ -1,6 +1,7 @@
 //! The YAML description of a pipeline.
 
 use anyhow::{Context, Result};
+use regex_lite::Regex;
 use serde::Deserialize;
 
 use super::numbers::Numbers;
@@ -24,7 +25,6 @@ mapping! { Pipeline {
     #[serde(default)] results: Vec<Expectation>,
     #[serde(default)] dispatch_parameters: Dispatch,
     bindings: Option<Drawing>,
-    runtime_settings: Option<serde::de::IgnoredAny>,
 }}
 
 mapping! { Shader { #[serde(default)] specialization_constants: Vec<Constant>, }}
@@ -175,7 +175,10 @@ impl Data {
 
 impl Pipeline {
     pub(super) fn parse(text: &str) -> Result<Pipeline> {
-        serde_yaml_ng::from_str(text).context("can't read the pipeline")
+        // LLVM's reader passes over an empty item, and to YAML `-0` is an integer without a sign.
+        let text = Regex::new(r",\s*,")?.replace_all(text, ",");
+        let text = Regex::new(r"(\s|,|\[)-0(\s|,|\])")?.replace_all(&text, "$1'-0'$2");
+        serde_yaml_ng::from_str(&text).context("can't read the pipeline")
     }
 
     pub(super) fn buffer(&self, name: &str) -> Result<usize> {

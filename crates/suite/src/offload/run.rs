@@ -17,11 +17,7 @@ use crate::worker::Session;
 
 pub(super) fn run(file: &File<'_>, session: &mut Session) -> Result<()> {
     let commands = file.commands(features::on_vulkan)?;
-    // A file without Vulkan bindings was written for Direct3D alone.
-    let addressing = match session.job.settings.route != Route::Microsoft && file.mentions("VulkanBinding") {
-        true => Addressing::Bindings,
-        false => Addressing::Registers,
-    };
+    let addressing = addressing(file, session.job.settings.route);
     let (mut compiled, mut is_checked_at_all) = (HashMap::new(), false);
     for command in commands {
         match command {
@@ -45,6 +41,8 @@ pub(super) fn run(file: &File<'_>, session: &mut Session) -> Result<()> {
                 if let Some(condition) = features::lacking(file, session.device) {
                     bail!(Unsupported(format!("what `{}` asks for", condition.trim())));
                 }
+                let is_rooted = file.mentions("RootParameters:") || file.mentions("StaticSampler(");
+                ensure!(!is_rooted, Skip("the file binds through a root signature".into()));
                 let pipeline = Pipeline::parse(&file.part(pipeline)?)?;
                 let shader =
                     |name| compiled.get(name).cloned().with_context(|| format!("nothing makes `{name}`"));
@@ -64,6 +62,19 @@ pub(super) fn run(file: &File<'_>, session: &mut Session) -> Result<()> {
     }
     ensure!(is_checked_at_all, Skip("the file expects no result".into()));
     Ok(())
+}
+
+/// A file's Vulkan bindings are those that `dxc -spirv` gives. Where it has none, or says that they don't
+/// fit that compiler, the registers count, under Direct3D's conventions.
+fn addressing(file: &File<'_>, route: Route) -> Addressing {
+    let fits_dxc =
+        file.mentions("VulkanBinding") && (file.mentions("vk::") || !features::fails_with_dxc(file));
+    let has_registers = !file.mentions("RootParameters:");
+    if route == Route::Microsoft || has_registers && !fits_dxc {
+        Addressing::Registers
+    } else {
+        Addressing::Bindings
+    }
 }
 
 /// Gives those for the compiler that reads the HLSL, and those for the step that writes SPIR-V.

@@ -108,8 +108,10 @@ fn attributes(
 /// Whether the attribute is for the variable, whose name is like `in.TEXCOORD0`. Before model 4, `POSITION`
 /// and `SV_POSITION` are one semantic, and tests count on that at every model.
 fn feeds(attribute: &Attribute, variable: &str) -> bool {
-    let wanted = variable.trim_start_matches("in.").trim_start_matches("SV_");
-    wanted == format!("{}{}", attribute.semantic.trim_start_matches("SV_"), attribute.index)
+    let wanted = variable.trim_start_matches("in.").trim_start_matches("var.").to_uppercase();
+    let index = wanted.trim_start_matches("SV_").strip_prefix(attribute.semantic.trim_start_matches("SV_"));
+    index
+        .is_some_and(|index| index.parse() == Ok(attribute.index) || index.is_empty() && attribute.index == 0)
 }
 
 /// With the number of control points in a patch.

@@ -128,7 +128,9 @@ impl Lowering<'_> {
                 _ => Err(error(4502, declaration.span, "`HelperInvocation` is an input of pixel shaders")),
             };
         }
-        let (varying, standing, reading) = self.describe_varying(declaration, site, vector)?;
+        let (mut varying, standing, reading) = self.describe_varying(declaration, site, vector)?;
+        let is_whole = |semantic: Semantic| self.text(semantic.text) == varying.semantic;
+        varying.omits_index = varying.index == 0 && declaration.semantic.is_some_and(is_whole);
         let is_truth = matches!(varying.builtin, Some(Builtin::FrontFace | Builtin::CullPrimitive));
         let scalar = match reading {
             Reading::Facing => Scalar::Bool,

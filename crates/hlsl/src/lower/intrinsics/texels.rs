@@ -1,7 +1,7 @@
 //! Between the element that a texture declares and the four lanes that instructions carry.
 //!
-//! An element is up to four components of one scalar type, in any shape or struct. A `double` takes
-//! two integer lanes.
+//! An element is up to four components of one scalar type, in any shape or struct. A 64-bit number
+//! takes two 32-bit lanes, unless it is a lone integer.
 
 use prismc_base::Result;
 use prismc_ir::{self as ir, Detail, Op, Value, Values};
@@ -35,7 +35,7 @@ pub(in crate::lower) fn store(
     let object = cx.program.types.object(object).expect("a texel is a texture's");
     let (scalar, lanes) = (element_scalar(cx, object), cx.program.types.components(object.element) as u8);
     let vector = cx.convert(leaves, object.element, TypeId::new(scalar, Shape::lanes(lanes)))?[0];
-    let texel = if scalar == Scalar::Double {
+    let texel = if is_split(cx, object) {
         let words = split_double(&mut cx.builder, vector);
         cx.builder.shuffle((0..4).map(|lane| (words[usize::from(lane % 2)], lane / 2 % lanes)))
     } else {
@@ -50,16 +50,16 @@ pub(in crate::lower) fn store(
 
 /// What an instruction that reads the texture gives.
 pub(super) fn texel_type(cx: &Lowering, object: Object) -> ir::Type {
-    value_type(carrier(element_scalar(cx, object)), 4)
+    value_type(if is_split(cx, object) { Scalar::Uint } else { carrier(element_scalar(cx, object)) }, 4)
 }
 
 /// The first lanes of a texel, as the components of `ty`.
 pub(super) fn unpack(cx: &mut Lowering, object: Object, texel: Value, ty: TypeId) -> Result<Values> {
     let (scalar, lanes) = (element_scalar(cx, object), cx.program.types.components(ty) as u8);
-    let vector = if scalar == Scalar::Double {
+    let vector = if is_split(cx, object) {
         let [low, high] =
             [0, 1].map(|word| cx.builder.shuffle((0..lanes).map(|lane| (texel, (2 * lane + word) % 4))));
-        join_words(&mut cx.builder, low, high, ir::Scalar::F64)
+        join_words(&mut cx.builder, low, high, value_type(scalar, 1).scalar)
     } else {
         let vector = cx.builder.truncate(texel, lanes);
         convert_scalars(&mut cx.builder, vector, carrier(scalar), scalar)
@@ -78,9 +78,14 @@ fn element_scalar(cx: &Lowering, object: Object) -> Scalar {
     cx.program.types.flatten(object.element).next().map_or(Scalar::Float, |component| cx.scalar(component))
 }
 
+fn is_split(cx: &Lowering, object: Object) -> bool {
+    let scalar = element_scalar(cx, object);
+    scalar == Scalar::Double || scalar.bits() == 64 && cx.program.types.components(object.element) > 1
+}
+
 fn carrier(scalar: Scalar) -> Scalar {
     match scalar {
-        Scalar::Bool | Scalar::Uint16 | Scalar::Double => Scalar::Uint,
+        Scalar::Bool | Scalar::Uint16 => Scalar::Uint,
         Scalar::Int16 => Scalar::Int,
         Scalar::Float16 => Scalar::Float,
         _ => scalar,

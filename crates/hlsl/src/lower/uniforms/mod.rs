@@ -102,8 +102,8 @@ impl Lowering<'_> {
             BufferKind::PushConstant => ResourceKind::PushConstants,
         };
         let block = self.declare_block(self.text(buffer.name), kind, buffer.registers, buffer.span);
-        let resource = self.resource_mut(self.uniforms.blocks[block].variable);
-        resource.slot = resources::slot(&buffer.vulkan, resource.register);
+        self.resource_mut(self.uniforms.blocks[block].variable).slot =
+            resources::slot(&buffer.vulkan, self.options.default_set);
         block
     }
 

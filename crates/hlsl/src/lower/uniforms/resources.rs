@@ -32,8 +32,8 @@ pub(super) fn register(given: &[Register], class: u8) -> ir::Register {
     ir::Register { index, space: found.map_or(0, |register| register.space), explicit: index.is_some() }
 }
 
-pub(super) fn slot(vulkan: &VulkanAttributes, register: ir::Register) -> Option<Slot> {
-    vulkan.binding.map(|binding| Slot { set: vulkan.set.unwrap_or(register.space), binding })
+pub(super) fn slot(vulkan: &VulkanAttributes, default_set: u32) -> Option<Slot> {
+    vulkan.binding.map(|binding| Slot { set: vulkan.set.unwrap_or(default_set), binding })
 }
 
 /// One variable's resources, which take consecutive registers and bindings.
@@ -108,7 +108,8 @@ impl Lowering<'_> {
         resource.lacks_register = !resource.register.explicit
             && (is_packed_sampler
                 || run.owner.is_some() && run.registers.iter().any(|given| given.class != b'c'));
-        resource.slot = slot(&run.vulkan, resource.register);
+        resource.slot = slot(&run.vulkan, self.options.default_set);
+        resource.combined = run.vulkan.combined_image_sampler;
         resource.counter_binding = run.vulkan.counter_binding;
         resource.image.attachment_index = run.vulkan.input_attachment_index;
         if let Some(format) = run.vulkan.image_format.map(|format| self.text(format)) {
