@@ -133,14 +133,16 @@ fn tessellation_modes(Writer { module, out, .. }: &mut Writer<'_>) {
 
 fn geometry_modes(Writer { module, out, .. }: &mut Writer<'_>) -> Result<()> {
     let settings = &module.settings;
-    let input = match settings.input_primitive.unwrap_or_default() {
-        Primitive::Point => Mode::InputPoints,
-        Primitive::Line => Mode::InputLines,
-        Primitive::Triangle => Mode::Triangles,
-        Primitive::LineAdjacency => Mode::InputLinesAdjacency,
-        Primitive::TriangleAdjacency => Mode::InputTrianglesAdjacency,
-        Primitive::Patch => {
-            let message = "a geometry shader that reads a patch is not supported on Vulkan";
+    // A patch comes as the primitive that has as many vertices.
+    let input = match (settings.input_primitive.unwrap_or_default(), settings.input_vertices) {
+        (Primitive::Point, _) | (Primitive::Patch, 1) => Mode::InputPoints,
+        (Primitive::Line, _) | (Primitive::Patch, 2) => Mode::InputLines,
+        (Primitive::Triangle, _) | (Primitive::Patch, 3) => Mode::Triangles,
+        (Primitive::LineAdjacency, _) | (Primitive::Patch, 4) => Mode::InputLinesAdjacency,
+        (Primitive::TriangleAdjacency, _) | (Primitive::Patch, 6) => Mode::InputTrianglesAdjacency,
+        (Primitive::Patch, points) => {
+            let message =
+                format!("a geometry shader that reads a patch of {points} is not supported on Vulkan");
             return Err(Diagnostic::unsupported(Span::NONE, message));
         }
     };

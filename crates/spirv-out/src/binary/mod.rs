@@ -185,6 +185,17 @@ impl Assembler {
         if from.into() == to { value } else { self.emit(Op::Bitcast, to, &[value]) }
     }
 
+    /// The same number at another width or, at the same width, the same bits.
+    #[inline]
+    pub(crate) fn adapt(&mut self, value: Id, from: impl Into<Leaf>, to: impl Into<Leaf>) -> Id {
+        let (from, to) = (from.into(), to.into());
+        match from.ty.scalar {
+            scalar if scalar.bits() == to.ty.scalar.bits() => self.cast(value, from, to),
+            scalar if scalar.is_float() => self.emit(Op::FConvert, to, &[value]),
+            _ => self.emit(if from.signed || to.signed { Op::SConvert } else { Op::UConvert }, to, &[value]),
+        }
+    }
+
     /// One lane of a value of type `ty`.
     pub(crate) fn lane(&mut self, value: Id, ty: impl Into<Leaf>, lane: u8) -> Id {
         match ty.into() {

@@ -100,7 +100,7 @@ pub(super) fn load(writer: &mut Writer<'_>, instruction: &Instruction) -> Result
         _ => {
             let place = place(writer, access);
             let value = place.load(writer);
-            writer.out.cast(value, place.leaf, ty)
+            writer.out.adapt(value, place.leaf, ty)
         }
     })
 }
@@ -125,14 +125,14 @@ pub(super) fn store(writer: &mut Writer<'_>, instruction: &Instruction) -> Resul
     let place = place(writer, access);
     if mask == ty.mask() {
         let value = writer.id(value);
-        let value = writer.out.cast(value, ty, place.leaf);
+        let value = writer.out.adapt(value, ty, place.leaf);
         place.store(writer, value);
         return Ok(());
     }
     // Another invocation may own the other lanes.
     for written in lanes_of(mask) {
         let (part, value) = (place.part(writer.out.u32(written.into())), lane(writer, value, written));
-        let value = writer.out.cast(value, ty.with_lanes(1), part.leaf);
+        let value = writer.out.adapt(value, ty.with_lanes(1), part.leaf);
         part.store(writer, value);
     }
     Ok(())

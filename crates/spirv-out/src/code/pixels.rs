@@ -1,13 +1,13 @@
 //! Derivatives, interpolation and discarding.
 
 use prismc_base::{Result, Stage};
-use prismc_ir::{Instruction, Interpolation, Op, Scalar, Type, Value};
-use spirv::{Capability, GLOp, Op as Spv, StorageClass};
+use prismc_ir::{Access, Instruction, Interpolation, Op, Scalar, Type, Value};
+use spirv::{Capability, GLOp, Op as Spv};
 
 use super::control::{begin_guard, terminate};
 use super::{NO_VALUE, memory, traced};
 use crate::binary::{DEMOTE, Id, Ids};
-use crate::interface::{builtins, variables};
+use crate::interface::builtins;
 use crate::stage::require_derivatives;
 use crate::writer::Writer;
 use crate::{Conventions, Version};
@@ -28,13 +28,10 @@ pub(super) fn derivative(writer: &mut Writer<'_>, op: Op, operand: Value) -> Res
         Op::DdxFine => Spv::DPdxFine,
         _ => Spv::DPdyFine,
     };
-    if ty.scalar == Scalar::F32 {
-        return Ok(out.emit(op, ty, &[value]));
-    }
     let single = ty.with_scalar(Scalar::F32);
-    let value = out.emit(Spv::FConvert, single, &[value]);
+    let value = out.adapt(value, ty, single);
     let slope = out.emit(op, single, &[value]);
-    Ok(out.emit(Spv::FConvert, ty, &[slope]))
+    Ok(out.adapt(slope, single, ty))
 }
 
 pub(super) fn interpolate(
@@ -54,22 +51,24 @@ pub(super) fn interpolate(
         Op::InterpolateOffset => Some(GLOp::InterpolateAtOffset),
         _ => None,
     };
-    let Some(op) = op.filter(|_| ty.scalar.is_float() && !is_flat) else {
-        let mut place = memory::place(writer, prismc_ir::Access { root: operands[0], path: &[] });
-        if instruction.op == Op::AttributeAtVertex {
-            place.steps[0] = writer.id(operands[1]);
+    let mut place = memory::place(writer, Access { root: operands[0], path: &[] });
+    let value = match op.filter(|_| ty.scalar.is_float() && !is_flat) {
+        Some(_) if place.leaf.ty.scalar != Scalar::F32 => {
+            return Err(writer.unsupported("evaluating a 16-bit input elsewhere in the pixel"));
         }
-        let value = place.load(writer);
-        return Ok(writer.out.cast(value, place.leaf, ty));
+        Some(op) => {
+            let words: Ids = [place.base].into_iter().chain(writer.ids(&operands[1..])).collect();
+            writer.out.require(Capability::InterpolationFunction);
+            writer.out.standard(op, place.leaf.ty, &words)
+        }
+        None => {
+            if instruction.op == Op::AttributeAtVertex {
+                place.steps[0] = writer.id(operands[1]);
+            }
+            place.load(writer)
+        }
     };
-    if ty.scalar != Scalar::F32 {
-        return Err(writer.unsupported("evaluating a 16-bit input elsewhere in the pixel"));
-    }
-    let input = variables::declared(writer, id);
-    debug_assert!(input.class == StorageClass::Input);
-    let words: Ids = [input.id].into_iter().chain(writer.ids(&operands[1..])).collect();
-    writer.out.require(Capability::InterpolationFunction);
-    Ok(writer.out.standard(op, ty, &words))
+    Ok(writer.out.adapt(value, place.leaf, ty))
 }
 
 /// Whether a discarded pixel runs on for its neighbours' sake, as in Direct3D.

@@ -4,6 +4,7 @@ use prismc_ir::{Data, DataId, DataTable, Member, Scalar, Type};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Op, StorageClass};
 
+use super::Usage;
 use crate::binary::{Assembler, Id, Ids, Leaf};
 
 /// The most vectors in a constant buffer.
@@ -13,8 +14,16 @@ const CONSTANT_VECTORS: u32 = 4096;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Form {
     pub(crate) memory: Memory,
+    pub(crate) scalars: Scalars,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Scalars {
+    Same,
     /// Floats are declared as integers, for the sake of atomics.
-    pub(crate) bitwise: bool,
+    Bitwise,
+    /// Sixteen bits are declared as 32, which every device can pass between stages.
+    Wide,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,13 +37,19 @@ pub(crate) enum Memory {
 }
 
 impl Form {
-    pub(crate) const OWN: Form = Form { memory: Memory::Own, bitwise: false };
+    pub(crate) const OWN: Form = Form { memory: Memory::Own, scalars: Scalars::Same };
+
+    pub(crate) fn new(memory: Memory, usage: Usage) -> Form {
+        Form { memory, scalars: if usage.has_bitwise_atomics { Scalars::Bitwise } else { Scalars::Same } }
+    }
 
     pub(crate) fn leaf(self, ty: Type, signed: bool) -> Leaf {
-        match ty.scalar {
-            Scalar::F32 if self.bitwise => ty.with_scalar(Scalar::I32).into(),
-            _ => Leaf::new(ty, signed && self.memory != Memory::Own),
-        }
+        let scalar = match (self.scalars, ty.scalar) {
+            (Scalars::Bitwise, Scalar::F32) | (Scalars::Wide, Scalar::I16) => Scalar::I32,
+            (Scalars::Wide, Scalar::F16) => Scalar::F32,
+            (_, scalar) => scalar,
+        };
+        Leaf::new(ty.with_scalar(scalar), signed && self.memory != Memory::Own)
     }
 
     fn has_offsets(self) -> bool {
@@ -137,7 +152,7 @@ impl Layout<'_> {
     fn fits_matrix(&self, data: DataId, padding: Padding) -> bool {
         let Data::Array { element, length: 2..=4, stride, .. } = self.table[data] else { return false };
         let Data::Leaf { ty, .. } = self.table[element] else { return false };
-        let is_float = ty.scalar.is_float() && ty.lanes > 1 && !self.form.bitwise;
+        let is_float = ty.scalar.is_float() && ty.lanes > 1 && self.form.scalars == Scalars::Same;
         is_float && self.form.has_offsets() && (padding == Padding::Free || size(ty) == stride.into())
     }
 

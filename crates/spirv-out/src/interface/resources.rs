@@ -40,7 +40,7 @@ pub(super) fn declare(writer: &mut Writer<'_>, id: VariableId, resource: &Resour
         ResourceKind::TextureBuffer | ResourceKind::StorageBuffer => Memory::Storage,
         _ => return declare_opaque(writer, id, resource),
     };
-    let form = Form { memory, bitwise: usage.has_bitwise_atomics };
+    let form = Form::new(memory, usage);
     let ty = layout(writer, form).block(variable.data, memory == Memory::Storage && !resource.writable);
     let (type_name, is_wrapped) = match &writer.module.data[variable.data] {
         Data::Struct { name, .. } => (name, false),
@@ -67,7 +67,7 @@ pub(crate) fn view(writer: &mut Writer<'_>, id: VariableId, view: View) -> Decla
 
 fn declare_view(writer: &mut Writer<'_>, id: VariableId, view: View) -> Declared {
     let (name, resource) = (&writer.module.variables[id].name, resource_of(writer, id));
-    let form = Form { memory: Memory::Storage, bitwise: false };
+    let form = Form { memory: Memory::Storage, ..Form::OWN };
     let (member, slot, name) = match view {
         View::Counter => (writer.out.ty(Type::I32), writer.interface.slots.counters[&id], "counter"),
         View::Units(scalar) => {

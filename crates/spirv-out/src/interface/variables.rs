@@ -68,7 +68,7 @@ fn declare(writer: &mut Writer<'_>, id: VariableId) -> Declared {
         Storage::Payload => StorageClass::TaskPayloadWorkgroupEXT,
         Storage::Specialization { .. } => unreachable!("a specialization constant is only loaded"),
     };
-    let form = Form { memory: Memory::Own, bitwise: writer.interface.usage[id].has_bitwise_atomics };
+    let form = Form::new(Memory::Own, writer.interface.usage[id]);
     let ty = if variable.storage == Storage::RayQuery {
         writer.out.require(Capability::RayQueryKHR);
         writer.out.shared_type(Op::TypeRayQueryKHR, &[])

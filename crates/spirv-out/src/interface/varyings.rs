@@ -5,8 +5,9 @@ use prismc_ir::{Data, DataId, DataTable, Interpolation, Rate, Sampling, Storage,
 use spirv::{Capability, Decoration, StorageClass};
 
 use super::builtins;
-use super::layout::{Form, Memory};
+use super::layout::{Form, Memory, Scalars};
 use super::variables::{Declared, layout};
+use crate::Conventions;
 use crate::binary::Id;
 use crate::writer::Writer;
 
@@ -18,7 +19,9 @@ pub(super) fn declare(writer: &mut Writer<'_>, variable: VariableId, varying: &V
     debug_assert!(builtins::of(&writer.module.variables[variable]).is_none());
     let (module, is_per_vertex) = (writer.module, writer.interface.usage[variable].is_per_vertex);
     let (class, data) = (class_of(&module.variables[variable].storage), module.variables[variable].data);
-    let form = Form { memory: Memory::Varying, bitwise: false };
+    // A module from DXC or from SPIR-V links with others that we haven't written.
+    let is_ours = writer.options.conventions == Conventions::Direct3d && !varying.semantic.is_empty();
+    let form = Form { memory: Memory::Varying, scalars: if is_ours { Scalars::Wide } else { Scalars::Same } };
     let mut ty = layout(writer, form).declare(data);
     if is_per_vertex {
         ty = writer.out.array_type(ty, 3);

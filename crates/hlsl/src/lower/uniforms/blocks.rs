@@ -65,7 +65,9 @@ impl Lowering<'_> {
     pub(super) fn block_rules(&self, kind: ResourceKind) -> Rules {
         match (kind, self.options.layout.constant_rules()) {
             _ if self.dialect.profile.model < Model(4, 0) => Rules::Registers,
-            (ResourceKind::PushConstants, _) if self.options.as_dxc_spirv => self.options.layout.storage_rules(),
+            (ResourceKind::PushConstants, _) if self.options.as_dxc_spirv => {
+                self.options.layout.storage_rules()
+            }
             (ResourceKind::ConstantBuffer, rules) | (_, rules @ Rules::Constant) => rules,
             _ => self.options.layout.storage_rules(),
         }
