@@ -1,5 +1,6 @@
 //! The `prismc` command: files, flags and threads around the library.
 
+mod allocator;
 mod arguments;
 mod build;
 mod commands;

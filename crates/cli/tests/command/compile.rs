@@ -29,8 +29,9 @@ fn microsofts_spellings_work() {
 #[test]
 fn the_format_is_told_from_the_content() {
     let folder = Folder::with(&[("text.spv", SHADER)]);
-    folder.run("compile text.spv -T ps_5_0 -o binary.hlsl", 0);
-    assert!(folder.output_of("compile binary.hlsl").starts_with(&SPIRV_MAGIC));
+    folder.run("compile text.spv -T ps_5_0 --to dxbc -o bytecode.hlsl", 0);
+    assert!(folder.read("bytecode.hlsl").starts_with(b"DXBC"));
+    assert!(folder.output_of("compile bytecode.hlsl").starts_with(&SPIRV_MAGIC));
 }
 
 #[test]
@@ -44,6 +45,7 @@ fn hlsl_needs_a_profile_and_its_entry_point() {
 fn a_target_that_does_not_suit_the_profile_is_refused() {
     let folder = Folder::with(&[("a.hlsl", SHADER)]);
     folder.run("compile a.hlsl -T ps_6_0 --to dxil", 1).says("writing DXIL is not supported");
+    folder.run("compile a.hlsl -T ps_6_0 --to dxbc", 1).says("ps_6_0 can't be written as DXBC");
 }
 
 #[test]

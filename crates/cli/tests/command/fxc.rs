@@ -93,3 +93,15 @@ fn under_the_name_fxc_the_command_is_fxc() {
     let output = Command::new(folder.path("FXC.exe")).arg("/dumpbin").arg(folder.path("a.cso")).output();
     Ran::expect(output.unwrap(), 0).prints("ps_4_0");
 }
+
+#[test]
+fn a_line_of_a_real_build_script_gives_a_stripped_header() {
+    let folder = Folder::with(&[("Effect.fx", SHADER), ("Compiled/keep", "")]);
+    let switches = "/nologo /WX /Ges /Zi /Zpc /Qstrip_reflect /Qstrip_debug /Tps_4_0 /Emain";
+    folder.run(&format!(r"fxc Effect.fx {switches} /FhCompiled\Effect.inc /VnEffect_main /Fo a.cso"), 0);
+    assert!(
+        folder.text("Compiled/Effect.inc").contains("const BYTE Effect_main[] =\n{\n     68,  88,  66,  67,")
+    );
+    assert!(!folder.read("a.cso").windows(4).any(|tag| tag == b"RDEF"));
+    folder.run("compile a.cso", 0);
+}

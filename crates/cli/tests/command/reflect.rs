@@ -51,7 +51,8 @@ fn used_resources_have_their_registers_and_slots() {
 #[test]
 fn layouts_and_signatures_are_the_same_from_source_and_from_bytecode() {
     let folder = Folder::with(&[("a.hlsl", SHADER)]);
-    for line in ["a.hlsl -T ps_5_0", "a.hlsl -T ps_6_0"] {
+    folder.run("compile a.hlsl -T ps_5_0 --to dxbc -o a.dxbc", 0);
+    for line in ["a.hlsl -T ps_5_0", "a.hlsl -T ps_6_0", "a.dxbc"] {
         let reflection = reflect(&folder, line);
         let (frame, lights) = (named(&reflection, "Frame"), named(&reflection, "lights"));
         assert_eq!(

@@ -140,18 +140,20 @@ impl Checker<'_> {
 
     /// `ty` with the default majority for that of its matrix, which tells no two values apart.
     pub(super) fn without_majority(&mut self, ty: TypeId) -> TypeId {
-let majority = self.dialect.majority;
-match self.program.types.get(ty) {
-Type::Numeric(Numeric { scalar, shape: Shape::Matrix { rows, columns, .. } }) => TypeId::new(scalar, Shape::Matrix { rows, columns, majority }),
-Type::Array { element, length, role } => {
-let element = self.without_majority(element);
-self.program.types.intern(Type::Array { element, length, role })
-}
-_ => ty,
-}
-}
+        let majority = self.dialect.majority;
+        match self.program.types.get(ty) {
+            Type::Numeric(Numeric { scalar, shape: Shape::Matrix { rows, columns, .. } }) => {
+                TypeId::new(scalar, Shape::Matrix { rows, columns, majority })
+            }
+            Type::Array { element, length, role } => {
+                let element = self.without_majority(element);
+                self.program.types.intern(Type::Array { element, length, role })
+            }
+            _ => ty,
+        }
+    }
 
-fn unsigned(&mut self, ty: TypeId, span: Span) -> Checked<TypeId> {
+    fn unsigned(&mut self, ty: TypeId, span: Span) -> Checked<TypeId> {
         match self.program.types.numeric(ty) {
             Some(Numeric { scalar, shape }) if scalar.is_integer() => {
                 self.refuse_if(
@@ -295,18 +297,22 @@ fn unsigned(&mut self, ty: TypeId, span: Span) -> Checked<TypeId> {
     }
 
     /// DXC drops the majority of a matrix here, be it from a modifier or a pragma.
-pub(super) fn type_argument(&mut self, argument: TemplateArgument) -> Checked<Specified> {
-let specified = match argument {
-TemplateArgument::Type(ty) => self.bare_type(ty),
-TemplateArgument::Value(id) => match &self.syntax[id].kind {
-syntax::ExpressionKind::Name(path) => self.named_type(path),
-_ => Err(self.error(3000, self.syntax[id].span, "expected a type")),
-},
-}?;
-Ok(if self.dialect.is_fxc() { specified } else { Specified { ty: self.without_majority(specified.ty), ..specified } })
-}
+    pub(super) fn type_argument(&mut self, argument: TemplateArgument) -> Checked<Specified> {
+        let specified = match argument {
+            TemplateArgument::Type(ty) => self.bare_type(ty),
+            TemplateArgument::Value(id) => match &self.syntax[id].kind {
+                syntax::ExpressionKind::Name(path) => self.named_type(path),
+                _ => Err(self.error(3000, self.syntax[id].span, "expected a type")),
+            },
+        }?;
+        Ok(if self.dialect.is_fxc() {
+            specified
+        } else {
+            Specified { ty: self.without_majority(specified.ty), ..specified }
+        })
+    }
 
-pub(super) fn value_argument(&mut self, argument: TemplateArgument) -> Checked<(i64, Span)> {
+    pub(super) fn value_argument(&mut self, argument: TemplateArgument) -> Checked<(i64, Span)> {
         match argument {
             TemplateArgument::Value(id) => {
                 Ok((self.integer_constant(id, "a template argument")?, self.syntax[id].span))
