@@ -3,6 +3,7 @@
 //! Each pass copies one function into another through the builder, which folds constants and numbers
 //! values on the way. [`run`] is the whole schedule.
 
+mod array_loops;
 mod check;
 pub mod direct3d9;
 mod exits;
@@ -18,7 +19,7 @@ mod trace;
 use std::fmt::Write;
 
 use prismc_base::{Diagnostics, Model, Result};
-use prismc_ir::{Function, FunctionId, Module, Target};
+use prismc_ir::{Detail, Function, FunctionId, Hint, Module, Target};
 
 pub use mark::Liveness;
 use specialize::Mode;
@@ -35,6 +36,8 @@ pub struct Options<'a> {
     pub reserve_unused_registers: bool,
     /// Whether two used resources may have one register, as `dxc -spirv` allows.
     pub share_registers: bool,
+    /// Whether to unroll the loops whose counters index local arrays, as FXC does.
+    pub unrolls_array_loops: bool,
     /// Receives the module after each pass.
     pub dump_ir: Option<&'a mut String>,
     /// Receives each entry point after exit lowering, with its trampolines marked.
@@ -59,6 +62,14 @@ pub fn run(
         let mut again = specialize::specialize(module, mode)?;
         options.passed("specialize", module)?;
         liveness = module.functions.values().map(|function| Liveness::new(module, function)).collect();
+        if round == 1 && options.unrolls_array_loops {
+            for (id, liveness) in module.functions.ids().zip(&liveness) {
+                for marker in array_loops::find(module, &module.functions[id], liveness) {
+                    module.functions[id].instructions[marker].detail = Detail::Hint(Hint::Unroll);
+                    again = true;
+                }
+            }
+        }
         for (function, liveness) in module.functions.values_mut().zip(&liveness) {
             again |= round < MOST_ROUNDS && liveness.request_unrolling(function, options.fxc_limits);
         }

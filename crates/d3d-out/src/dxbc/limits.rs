@@ -3,7 +3,7 @@
 use prismc_base::{Diagnostic, Error, Limit, Model, Position, Profile, Result, Span, Stage};
 use prismc_d3d::Keyword;
 use prismc_d3d::code::{Class, Dimension, File, GlobalFlags, Kind, Opcode};
-use prismc_ir::{Module, ResourceKind, Variable};
+use prismc_ir::{Module, Primitive, ResourceKind, Variable};
 
 use super::bindings::Binding;
 use super::operator::{Code, Operation};
@@ -47,6 +47,9 @@ pub(super) fn check_stage(module: &Module) -> Result<()> {
         Stage::Geometry if is_model_4 && settings.instances > 1 => Err(lacks(profile, position, "instances")),
         Stage::Geometry if is_model_4 && settings.streams > 1 => {
             Err(lacks(profile, position, "second stream"))
+        }
+        Stage::Geometry if is_model_4 && settings.input_primitive == Some(Primitive::Patch) => {
+            Err(lacks(profile, position, "patches"))
         }
         Stage::Geometry => INSTANCES.check(settings.instances as usize, position),
         Stage::Compute => {

@@ -40,7 +40,7 @@ pub(super) fn reflect<'m>(module: &'m Module, bindings: &Bindings<'m>, compile_f
 }
 
 fn name<'m>(binding: &Binding<'m>, element: Option<u32>) -> Cow<'m, str> {
-    let name = binding.variable.name.as_str();
+    let (name, element) = (binding.variable.name.as_str(), element.filter(|_| binding.resource.count != Some(1)));
     element.map_or(name.into(), |index| format!("{name}[{index}]").into())
 }
 

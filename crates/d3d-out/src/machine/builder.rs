@@ -138,9 +138,28 @@ impl<O: Opcode> Builder<O> {
         self.push(opcode, Kind::Effect, Vector::default(), sources);
     }
 
-    /// An effect on lanes of a fixed register.
-    pub(crate) fn write(&mut self, opcode: O, destination: Vector, sources: &[Source]) {
+    /// Adds an effect on lanes of a fixed register, and gives its index.
+    pub(crate) fn write(&mut self, opcode: O, destination: Vector, sources: &[Source]) -> usize {
         self.push(opcode, Kind::Effect, destination, sources);
+        self.code.operations.len() - 1
+    }
+
+    /// Takes back an effect.
+    pub(crate) fn withdraw(&mut self, index: usize) {
+        let operation = &mut self.code.operations[index];
+        (operation.kind, operation.result, operation.sources) = (Kind::Removed, Vector::default(), SmallVec::new());
+    }
+
+    /// About how many registers some lanes will lie in. Results that fit into one are taken to share it.
+    pub(crate) fn spread(&self, lanes: Vector) -> usize {
+        let origin = |at: usize| lanes[at].cell().map(|cell| self.code.origins[cell]);
+        let sets = partition(lanes.positions(), |a, b| lanes[a].bank() == lanes[b].bank() && origin(a) == origin(b));
+        let widths = sets.iter().filter_map(|set| match origin(set[0])? {
+            Origin::Operation(index) => Some(self.code.operations[index as usize].result.len()),
+            Origin::Variable(_) => Some(set.len()),
+        });
+        let (count, width) = widths.fold((0, 0), |(count, sum), width| (count + 1, sum + width));
+        if count > 0 && width <= 4 { sets.len() - count + 1 } else { sets.len() }
     }
 
     /// Moves to each lane that `destination` uses. The moves needn't happen at once.

@@ -13,7 +13,10 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Bank, Code, Kind, Lane, Modifier, Opcode, Operation, Origin, Reading, Source};
+use super::{Bank, Code, Flow, Kind, Lane, Modifier, Opcode, Operation, Origin, Reading, Source};
+
+/// An operation moves up past at most so many others, or its result would take a lane for too long.
+const FARTHEST: usize = 256;
 
 /// What is known to be one register.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +29,7 @@ enum Register {
 
 #[derive(PartialEq, Eq, Hash)]
 struct Shape<O> {
+    region: usize,
     opcode: O,
     saturate: bool,
     precise: bool,
@@ -35,16 +39,20 @@ struct Shape<O> {
 pub(super) fn vectorize<O: Opcode>(code: &mut Code<O>) {
     // The latest operation of each shape that has room.
     let mut open = FxHashMap::<Shape<O>, usize>::default();
-    let mut block = 0;
+    // Where each open region starts.
+    let mut regions = vec![0];
     for index in 0..code.operations.len() {
         let operation = &code.operations[index];
-        if matches!(operation.kind, Kind::Flow(_)) {
-            block = index;
+        match operation.kind {
+            Kind::Flow(Flow::If | Flow::Loop | Flow::Switch) => regions.push(index),
+            Kind::Flow(Flow::Else | Flow::Case) => *regions.last_mut().expect("one is open") = index,
+            Kind::Flow(Flow::EndIf | Flow::EndLoop | Flow::EndSwitch) => drop(regions.pop()),
+            _ => {}
         }
-        let Some(shape) = shape_of(code, operation) else { continue };
+        let Some(shape) = shape_of(code, operation, regions[regions.len() - 1]) else { continue };
         let earlier = open.entry(shape).or_insert(index);
         let width = code.operations[*earlier].result.len() + operation.result.len();
-        if (block..index).contains(earlier) && width <= 4 {
+        if (1..=FARTHEST).contains(&(index - *earlier)) && width <= 4 {
             merge(code, *earlier, index);
         } else {
             *earlier = index;
@@ -52,7 +60,7 @@ pub(super) fn vectorize<O: Opcode>(code: &mut Code<O>) {
     }
 }
 
-fn shape_of<O: Opcode>(code: &Code<O>, operation: &Operation<O>) -> Option<Shape<O>> {
+fn shape_of<O: Opcode>(code: &Code<O>, operation: &Operation<O>, region: usize) -> Option<Shape<O>> {
     let Operation { opcode, saturate, precise, kind, result, .. } = *operation;
     if kind != Kind::Lanewise || result.len() == 4 || result[0].cell().is_none() {
         return None;
@@ -71,7 +79,7 @@ fn shape_of<O: Opcode>(code: &Code<O>, operation: &Operation<O>) -> Option<Shape
             .all(|cell| code.origins[cell] == origin)
             .then_some((Register::Cells(origin), source.modifier))
     };
-    Some(Shape {
+    Some(Shape { region,
         opcode,
         saturate,
         precise,

@@ -140,6 +140,11 @@ impl Builder<'_> {
             }
             _ => {}
         }
+        if op == Op::FMul
+            && let Some(product) = self.join_factors(left, right)
+        {
+            return Some(product);
+        }
         let number = self.known_float(right)?;
         match op {
             Op::Pow if !self.flags.contains(Flags::UNCHECKED) => self.multiply_out(left, number),
@@ -152,6 +157,17 @@ impl Builder<'_> {
             }
             _ => None,
         }
+    }
+
+    /// `x * a * b` is `x * (a * b)`, where both are constants whose product is an ordinary number.
+    fn join_factors(&mut self, scaled: Value, factor: Value) -> Option<Value> {
+        let &[base, first] = self.function.operands_if(scaled, Op::FMul).filter(|_| self.inexact)? else { return None };
+        if self.function.definition(scaled)?.flags.contains(Flags::PRECISE) || factor.ty().scalar != Scalar::F32 {
+            return None;
+        }
+        let both = self.fold(Op::FMul, factor.ty(), &[first, factor])?;
+        let is_normal = self.module.constants.get(both)?.lanes().iter().all(|&bits| f32::from_bits(bits as u32).is_normal());
+        is_normal.then(|| self.binary(Op::FMul, base, both))
     }
 
     /// `base` to a small whole power, by squaring.

@@ -19,7 +19,7 @@ pub(super) enum Unit {
 }
 
 /// A constant, plus multiples of some integers.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Offset {
     pub(super) constant: u32,
     pub(super) terms: SmallVec<[(Lane, u32); 2]>,
@@ -91,7 +91,7 @@ impl Selector<'_, '_> {
     pub(super) fn sum(&mut self, offset: &Offset) -> Lane {
         let mut sum = Vector::from(Lane::Literal(0));
         for &(index, stride) in &offset.terms {
-            let term = self.scale(index, stride);
+            let term = self.multiply_integers(index.into(), Lane::Literal(stride).into());
             sum = self.add_integers(term.into(), sum.into());
         }
         self.add_integers(sum.into(), Vector::from(Lane::Literal(offset.constant)).into())[0]

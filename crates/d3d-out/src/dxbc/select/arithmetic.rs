@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Half, Selector, Site};
 use crate::dxbc::operator::{Operator, TRUE};
-use crate::machine::{Kind, Lane, Modifier, Reading, Source, Vector};
+use crate::machine::{Lane, Modifier, Source, Vector};
 
 const LOW_PRODUCT: Operator = Operator::second(Opcode::IMul);
 
@@ -32,7 +32,6 @@ fn counterpart(op: Op, model: Model) -> Option<Operator> {
         Op::FMax => Max,
         Op::Mad | Op::Fma => Mad,
         Op::INeg => INeg,
-        Op::IMul => return Some(LOW_PRODUCT),
         Op::UMulHigh => UMul,
         Op::SMulHigh => IMul,
         Op::UDiv => UDiv,
@@ -84,6 +83,11 @@ impl Selector<'_, '_> {
         }
         let sources: SmallVec<[Source; 4]> =
             site.operands.iter().map(|&it| self.source(it, site.live)).collect();
+        if matches!(site.op, Op::FAdd | Op::Mad)
+            && let Some(dots) = self.sum_as_dots(site)
+        {
+            return Ok(dots);
+        }
         if self.model() < Model(5, 0)
             && let Some(emulated) = self.emulate(site.op, self.lanes(site.operands[0], site.live))
         {
@@ -110,8 +114,9 @@ impl Selector<'_, '_> {
             (Op::IAbs, &[x]) => self.code.lanewise(Opcode::IMax.into(), &[x, negative(x)]),
             (Op::IAdd, &[a, b]) => self.add_integers(a, b),
             (Op::ISub, &[a, b]) => self.add_integers(a, negative(b)),
+            (Op::IMul, &[a, b]) => self.multiply_integers(a.lanes, b.lanes),
             (Op::And, &[a, b]) => self.and(a.lanes, b.lanes),
-            (Op::Shl, &[a, b]) => self.shift(Opcode::IShl, a.lanes, b.lanes),
+            (Op::Shl, &[a, b]) => self.shift_left(a.lanes, b.lanes),
             (Op::UShr, &[a, b]) => self.shift(Opcode::UShr, a.lanes, b.lanes),
             (Op::SShr, &[a, b]) => self.shift(Opcode::IShr, a.lanes, b.lanes),
             (Op::UFindHigh, &[x]) => self.find_high(Opcode::FirstBitHi, x.lanes),
@@ -157,7 +162,7 @@ impl Selector<'_, '_> {
         self.define(site.index, half, chosen);
     }
 
-    fn add(&mut self, a: Source, b: Source) -> Vector {
+    pub(super) fn add(&mut self, a: Source, b: Source) -> Vector {
         for (product, addend) in [(b, a), (a, b)] {
             if let Some(factors) = self.code.sources_of::<2>(product.lanes, Opcode::Mul.into(), false)
                 && !addend.lanes.all_literals(|bits| bits << 1 == 0)
@@ -178,21 +183,6 @@ impl Selector<'_, '_> {
         }
         let lanes = b.lanes.map_literals(|bits| reciprocal(bits).to_bits());
         self.code.lanewise(Opcode::Mul.into(), &[a, Source { lanes, ..b }])
-    }
-
-    fn dot(&mut self, mut a: Vector, mut b: Vector) -> Vector {
-        if !self.code.precise {
-            let counts = |&at: &usize| a[at] != Lane::Literal(0) && b[at] != Lane::Literal(0);
-            let kept: SmallVec<[usize; 4]> = (0..a.len()).filter(counts).collect();
-            (a, b) = (a.pick(&kept), b.pick(&kept));
-        }
-        let sources = [a, b].map(|lanes| self.code.floats(lanes));
-        let opcode = match a.len() {
-            0 => return Lane::Literal(0).into(),
-            1 => return self.code.lanewise(Opcode::Mul.into(), &sources),
-            count => [Opcode::Dp2, Opcode::Dp3, Opcode::Dp4][count - 2],
-        };
-        self.code.compute(opcode.into(), Kind::Value, 1, &sources.map(|source| source.read(Reading::Whole)))
     }
 
     /// Combines the two halves of some `bool`s until one is left.
@@ -240,14 +230,26 @@ impl Selector<'_, '_> {
         })
     }
 
-    pub(super) fn scale(&mut self, integer: Lane, factor: u32) -> Vector {
-        match factor {
-            1 => integer.into(),
-            _ if factor.is_power_of_two() => {
-                self.apply(Opcode::IShl, [integer.into(), Lane::Literal(factor.ilog2()).into()])
-            }
-            _ => self.apply(LOW_PRODUCT, [integer.into(), Lane::Literal(factor).into()]),
+    pub(super) fn multiply_integers(&mut self, a: Vector, b: Vector) -> Vector {
+        let is_uniform = || b.used().all(|lane| Some(lane) == b.used().next());
+        if b.all_literals(|bits| bits == 1) {
+            a
+        } else if b.all_literals(u32::is_power_of_two) && (self.model() >= Model(5, 0) || is_uniform()) {
+            self.shift(Opcode::IShl, a, b.map_literals(u32::ilog2))
+        } else {
+            self.apply(LOW_PRODUCT, [a, b])
         }
+    }
+
+    /// `(x & 0b111) << k` inserts a field into zero.
+    fn shift_left(&mut self, a: Vector, count: Vector) -> Vector {
+        if self.model() >= Model(5, 0)
+            && let Some([value, mask]) = self.code.sources_of(a, Opcode::And.into(), true)
+            && mask.lanes.all_literals(is_low_bits)
+        {
+            return self.apply(Opcode::Bfi, [mask.lanes.map_literals(u32::count_ones), count, value.lanes, a.filled(0)]);
+        }
+        self.shift(Opcode::IShl, a, count)
     }
 
     /// Model 4 shifts all lanes by one count.
@@ -267,7 +269,7 @@ impl Selector<'_, '_> {
     /// `(x >> k) & 0b111` extracts a field.
     fn and(&mut self, a: Vector, mask: Vector) -> Vector {
         if self.model() >= Model(5, 0)
-            && mask.all_literals(|bits| bits != TRUE && (bits + 1).is_power_of_two())
+            && mask.all_literals(is_low_bits)
             && let Some([value, count]) = self.code.sources_of(a, Opcode::UShr.into(), true)
         {
             return self.apply(Opcode::UBfe, [mask.map_literals(u32::count_ones), count.lanes, value.lanes]);
@@ -282,6 +284,11 @@ impl Selector<'_, '_> {
         let found = if opcode == Opcode::FirstBitHi { x } else { self.apply(Opcode::Not, [from_top]) };
         self.apply(Opcode::MovC, [found, from_bottom, x.filled(TRUE)])
     }
+}
+
+/// Whether it is a run of ones from the lowest bit, short of all.
+fn is_low_bits(bits: u32) -> bool {
+    bits.wrapping_add(1).is_power_of_two()
 }
 
 /// Integers, negated as they are read.

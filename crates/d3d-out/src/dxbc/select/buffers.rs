@@ -10,12 +10,48 @@ use super::{Selector, Site, halves, lanes_of};
 use crate::dxbc::operator::{Operator, Register};
 use crate::machine::{Cell, Kind, Lane, PlaceId, Reading, Source, Vector};
 
+/// How many loads are remembered.
+const MOST_RECENT: usize = 8;
+
+/// The accesses that the next one may join, since nothing has come between.
+#[derive(Default)]
+pub(super) struct Recent {
+    /// Each load reads four words, and those that nothing wants are pruned.
+    loads: Vec<(Location, Vector)>,
+    /// The last store, its words and its operation.
+    store: Option<(Location, Vector, usize)>,
+}
+
+impl Recent {
+    pub(super) fn forget_writable(&mut self) {
+        self.loads.retain(|load| !load.0.is_writable);
+        self.store = None;
+    }
+}
+
 /// Where an access goes.
+#[derive(Clone)]
 struct Location {
     memory: PlaceId,
+    is_writable: bool,
     /// None in raw memory.
     element: Option<Lane>,
     bytes: Offset,
+}
+
+impl Location {
+    fn advanced(&self, words: usize) -> Location {
+        let mut further = self.clone();
+        further.bytes.constant = self.bytes.constant.wrapping_add(4 * words as u32);
+        further
+    }
+
+    /// How many words lie between an earlier location and this one, if that is known.
+    fn words_after(&self, start: &Location) -> Option<usize> {
+        let is_alike = (self.memory, self.element, &self.bytes.terms) == (start.memory, start.element, &start.bytes.terms);
+        let bytes = self.bytes.constant.checked_sub(start.bytes.constant)?;
+        (is_alike && bytes % 4 == 0).then_some(bytes as usize / 4)
+    }
 }
 
 impl Selector<'_, '_> {
@@ -61,7 +97,7 @@ impl Selector<'_, '_> {
         let mut bytes = Offset::default();
         if let Data::Words { .. } = self.module.data[data] {
             self.add_term(&mut bytes, self.scalar(path[1]), 1);
-            return Ok(Location { memory, element, bytes });
+            return Ok(Location { memory, is_writable: !variable.is_read_only(), element, bytes });
         }
         if is_structured {
             (data, path) = (self.module.data.child(data, 0).expect("it is an array"), &path[1..]);
@@ -71,41 +107,51 @@ impl Selector<'_, '_> {
         if let Some(lane) = address.lane {
             self.add_term(&mut bytes, lane, 4 * halves(ty).count() as u32);
         }
-        Ok(Location { memory, element, bytes })
+        Ok(Location { memory, is_writable: !variable.is_read_only(), element, bytes })
     }
 
-    /// The element, if there is one, and the offset of the word with this number.
-    fn coordinates(&mut self, location: &Location, word: usize) -> Vector {
-        let constant = location.bytes.constant.wrapping_add(4 * word as u32);
-        let bytes = self.sum(&Offset { constant, terms: location.bytes.terms.clone() });
-        location.element.into_iter().chain([bytes]).collect()
+    /// The element, if there is one, and the offset.
+    fn coordinates(&mut self, location: &Location) -> Vector {
+        location.element.into_iter().chain([self.sum(&location.bytes)]).collect()
+    }
+
+    fn access_sources(&mut self, location: &Location, last: Vector) -> SmallVec<[Source; 3]> {
+        self.coordinates(location).iter().map(|&lane| lane.into()).chain([last.into()]).collect()
     }
 
     pub(super) fn load_words(&mut self, site: Site<'_>) -> Result<()> {
         let location = self.locate(site.operands[0], &site.operands[1..], site.ty)?;
-        let opcodes = match location.element {
-            Some(_) => [Opcode::LdStructured, Opcode::LdStructuredFeedback],
-            None => [Opcode::LdRaw, Opcode::LdRawFeedback],
-        };
+        self.recent.store.take_if(|_| location.is_writable);
         let count = usize::from(site.ty.lanes) * halves(site.ty).count();
         let mut words = SmallVec::<[Lane; 8]>::new();
         while words.len() < count {
-            let lanes = lanes_of(location.memory, 0, (count - words.len()).min(4) as u8);
-            let coordinates = self.coordinates(&location, words.len());
-            let mut sources: SmallVec<[Source; 3]> = coordinates.iter().map(|&lane| lane.into()).collect();
-            sources.push(lanes.into());
-            words.extend_from_slice(&self.code.compute(
-                opcodes[0].into(),
-                Kind::Value,
-                lanes.len(),
-                &sources,
-            ));
-            if site.flags.contains(Flags::SPARSE) {
-                self.read_status(site, Operator::second(opcodes[1]), &sources);
-            }
+            let run = self.load_run(location.advanced(words.len()), (count - words.len()).min(4));
+            words.extend_from_slice(&run);
+        }
+        if site.flags.contains(Flags::SPARSE) {
+            let opcode = if location.element.is_some() { Opcode::LdStructuredFeedback } else { Opcode::LdRawFeedback };
+            let sources = self.access_sources(&location, lanes_of(location.memory, 0, count.min(4) as u8));
+            self.read_status(site, Operator::second(opcode), &sources);
         }
         self.define_from_memory(site, &words);
         Ok(())
+    }
+
+    fn load_run(&mut self, location: Location, count: usize) -> Vector {
+        let within = |(start, words): &(Location, Vector)| {
+            Some(words.get(location.words_after(start)?..)?.get(..count)?.iter().copied().collect())
+        };
+        if let Some(words) = self.recent.loads.iter().rev().find_map(within) {
+            return words;
+        }
+        let opcode = if location.element.is_some() { Opcode::LdStructured } else { Opcode::LdRaw };
+        let sources = self.access_sources(&location, lanes_of(location.memory, 0, 4));
+        let words = self.code.compute(opcode.into(), Kind::Value, 4, &sources);
+        if self.recent.loads.len() == MOST_RECENT {
+            self.recent.loads.remove(0);
+        }
+        self.recent.loads.push((location, words));
+        words[..count].iter().copied().collect()
     }
 
     /// Each run of words that are written takes one instruction.
@@ -113,20 +159,32 @@ impl Selector<'_, '_> {
         let &[value, root, ref path @ ..] = site.operands else { unreachable!("a store has a root") };
         let location = self.locate(root, path, value.ty())?;
         self.check_model_4_store(root, path)?;
-        let opcode = if location.element.is_some() { Opcode::StoreStructured } else { Opcode::StoreRaw };
         let words: SmallVec<[Lane; 8]> = self.in_memory_order(value, mask).collect();
         let mut first = 0;
         for run in words.chunk_by(|a, b| a.is_used() == b.is_used()).flat_map(|run| run.chunks(4)) {
             if run[0].is_used() {
-                let coordinates = self.coordinates(&location, first);
-                let mut sources: SmallVec<[Source; 3]> =
-                    coordinates.iter().map(|&lane| lane.into()).collect();
-                sources.push(Vector::from_iter(run.iter().copied()).into());
-                self.code.write(opcode.into(), lanes_of(location.memory, 0, run.len() as u8), &sources);
+                self.store_run(location.advanced(first), run.iter().copied().collect());
             }
             first += run.len();
         }
         Ok(())
+    }
+
+    fn store_run(&mut self, mut location: Location, mut words: Vector) {
+        if let Some((start, earlier, operation)) = self.recent.store.take()
+            && location.words_after(&start) == Some(earlier.len())
+            && earlier.len() + words.len() <= 4
+            && let joined = earlier.iter().chain(words.iter()).copied().collect()
+            && self.code.spread(joined) == 1
+        {
+            self.code.withdraw(operation);
+            (location, words) = (start, joined);
+        }
+        let opcode = if location.element.is_some() { Opcode::StoreStructured } else { Opcode::StoreRaw };
+        let sources = self.access_sources(&location, words);
+        let operation = self.code.write(opcode.into(), lanes_of(location.memory, 0, words.len() as u8), &sources);
+        self.recent.forget_writable();
+        self.recent.store = Some((location, words, operation));
     }
 
     /// In model 4, each thread writes only its own element of shared memory.
@@ -153,7 +211,7 @@ impl Selector<'_, '_> {
             }
             _ => {
                 let location = self.locate(root, path, value.ty())?;
-                (location.memory, self.coordinates(&location, 0))
+                (location.memory, self.coordinates(&location))
             }
         };
         let [silent, answering] = match atomic {

@@ -56,7 +56,7 @@ impl Selector<'_, '_> {
         if arrives(arms[0]) && !arrives(arms[1]) {
             (arms, test) = ([arms[1], arms[0]], opposite(test));
         }
-        self.code.flow(Flow::If, Operator::new(Opcode::If).with(test), &[condition.into()]);
+        self.flow(Flow::If, Operator::new(Opcode::If).with(test), &[condition.into()]);
         if arrives(arms[0]) {
             self.add_variables(end);
             self.region(arms[0] + 1)?;
@@ -85,7 +85,7 @@ impl Selector<'_, '_> {
             let started = self.code.variable(1, 1);
             self.code.assign(Kind::Copy, started, started.filled(0).into());
             self.mark(Flow::Loop, Opcode::Loop);
-            self.code.flow(Flow::If, Operator::new(Opcode::If).with(Test::NonZero), &[started[0].into()]);
+            self.flow(Flow::If, Operator::new(Opcode::If).with(Test::NonZero), &[started[0].into()]);
             self.region(marker + 1)?;
             self.mark(Flow::Else, Opcode::Else);
             self.code.assign(Kind::Copy, started, started.filled(TRUE).into());
@@ -117,10 +117,10 @@ impl Selector<'_, '_> {
         if selector.ty().scalar.bits() != 32 {
             return Err(self.lacks("switch on anything but 32 bits"));
         }
-        self.code.flow(Flow::Switch, Opcode::Switch.into(), &[self.scalar(selector).into()]);
+        self.flow(Flow::Switch, Opcode::Switch.into(), &[self.scalar(selector).into()]);
         for marker in self.outline.markers(label).skip(1) {
             for &constant in operands(marker) {
-                self.code.flow(Flow::Case, Opcode::Case.into(), &[self.scalar(constant).into()]);
+                self.flow(Flow::Case, Opcode::Case.into(), &[self.scalar(constant).into()]);
             }
             if operands(marker).is_empty() {
                 self.mark(Flow::Case, Opcode::Default);
@@ -200,8 +200,13 @@ impl Selector<'_, '_> {
         (bools, Test::NonZero)
     }
 
+    fn flow(&mut self, flow: Flow, operator: Operator, sources: &[Source]) {
+        self.recent = Default::default();
+        self.code.flow(flow, operator, sources);
+    }
+
     fn mark(&mut self, flow: Flow, opcode: Opcode) {
-        self.code.flow(flow, opcode.into(), &[]);
+        self.flow(flow, opcode.into(), &[]);
     }
 
     /// Gives variables to what receives the values of jumps to a marker.

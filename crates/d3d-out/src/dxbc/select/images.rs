@@ -3,7 +3,7 @@
 use prismc_base::{Diagnostic, Model, Result};
 use prismc_d3d::Features;
 use prismc_d3d::code::{CountType, File, Opcode, SizeType};
-use prismc_ir::{Dimension, Flags, Number, Op, Resource, Value};
+use prismc_ir::{Dimension, Flags, Number, Op, Resource, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Selector, Site, lanes_of};
@@ -135,7 +135,7 @@ impl<'m> Selector<'_, 'm> {
             _ => self.resource(handle)?,
         };
         let (lanes, size) = (lanes_of(place, 0, count), Operator::new(Opcode::ResInfo).with(SizeType::Uint));
-        let second = site.operands.get(1).filter(|value| value.is_present());
+        let second = site.operands.get(1).filter(|value| value.ty() == Type::I32);
         let second = Source::from(second.map_or(Lane::Literal(0), |&value| self.scalar(value)));
         let (operator, sources): (Operator, &[Source]) = match site.op {
             Op::QueryLevel => {

@@ -11,11 +11,12 @@ mod doubles;
 mod flow;
 mod images;
 mod model4;
+mod products;
 mod registers;
 
 use prismc_base::{Diagnostic, Error, Model, Result, Stage};
 use prismc_d3d::code::{File, GlobalFlags, Opcode, SyncFlags};
-use prismc_ir::{Barrier, Detail, Flags, Function, Instruction, Module, Op, Outline, Scalar, Type, Value};
+use prismc_ir::{Barrier, Detail, Effect, Flags, Function, Instruction, Module, Op, Outline, Scalar, Type, Value};
 use prismc_passes::Liveness;
 use rustc_hash::FxHashMap;
 
@@ -43,6 +44,7 @@ pub(super) fn select(interface: &mut Interface<'_>, function: &Function) -> Resu
         statuses: FxHashMap::default(),
         continuing: FxHashMap::default(),
         arrays: LocalArrays::default(),
+        recent: Default::default(),
     };
     selector.region(0)?;
     Ok((selector.code.finish(), selector.arrays))
@@ -87,6 +89,7 @@ struct Selector<'a, 'm> {
     /// For each `Continuing` marker, how its region is reached.
     continuing: FxHashMap<usize, flow::Continuing>,
     arrays: LocalArrays,
+    recent: buffers::Recent,
 }
 
 /// The instruction that is being selected.
@@ -118,6 +121,9 @@ impl Selector<'_, '_> {
             |test: fn(Scalar) -> bool| test(ty.scalar) || operands.iter().any(|it| test(it.ty().scalar));
         if has(|scalar| matches!(scalar.bits(), 8 | 16)) {
             return Err(self.lacks("types of 8 or 16 bits"));
+        }
+        if op != Store && (op.effect() == Effect::Writes || op == ImageLoad) {
+            self.recent.forget_writable();
         }
         match (op, detail) {
             (Shuffle, Detail::Lanes(lanes)) => self.shuffle(site, lanes),
