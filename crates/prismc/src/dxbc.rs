@@ -6,6 +6,11 @@ use prismc_ir::{Module, Target};
 
 use crate::{MatrixOrder, Options, Strictness};
 
+/// Fits a module from SPIR-V or DXIL to the profile that the options name, if they do.
+pub(crate) fn adopt(module: &mut Module, options: &Options) -> Result<()> {
+    dxbc::adopt(module, options.profile.map(|profile| profile.0.model))
+}
+
 pub(crate) fn target(module: &Module) -> Result<Target> {
     let profile = module.profile;
     if !(Model(4, 0)..=Model(5, 1)).contains(&profile.model) || profile.variant != Variant::Plain {

@@ -14,6 +14,10 @@ pub(crate) fn run(
     reports: &mut Diagnostics,
     dump: &mut String,
 ) -> Result<()> {
+    #[cfg(feature = "d3d-out")]
+    if options.target == Format::Dxbc && matches!(input, Format::Spirv | Format::Dxil) {
+        crate::dxbc::adopt(module, options)?;
+    }
     let target = write::target(module, options)?;
     if input == Format::Hlsl && module.profile.model < Model(4, 0) {
         let rules = Rules { fxc_limits: options.fxc_limits, for_bytecode: options.target == Format::D3dbc };
@@ -24,7 +28,7 @@ pub(crate) fn run(
     }
     let mut passes = prismc_passes::Options {
         fxc_limits: options.fxc_limits,
-        unrolls_array_loops: options.target == crate::Format::Dxbc,
+        unrolls_array_loops: options.target == Format::Dxbc,
         reserve_unused_registers: options.legacy_resource_reservation || options.is_fxc(),
         share_registers: options.vulkan.conventions == Conventions::Dxc,
         ..Default::default()

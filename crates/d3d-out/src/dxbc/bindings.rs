@@ -19,7 +19,16 @@ use rustc_hash::FxHashMap;
 use super::limits;
 use super::operator::Register;
 
+/// What a handle is wanted for. A combined image has a binding for each.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Use {
+    Data,
+    Sampler,
+}
+
+#[derive(Clone)]
 pub(super) struct Binding<'m> {
+    pub(super) file: File,
     pub(super) variable: &'m Variable,
     pub(super) resource: &'m Resource,
     pub(super) declared_as: VariableId,
@@ -40,7 +49,7 @@ pub(super) struct Binding<'m> {
 pub(super) struct Bindings<'m> {
     /// Samplers, shader resources, UAVs and constant buffers, each by space and register.
     list: Vec<Binding<'m>>,
-    numbers: FxHashMap<(VariableId, Option<u32>), usize>,
+    numbers: FxHashMap<(VariableId, Option<u32>, Use), usize>,
     has_ranges: bool,
 }
 
@@ -52,6 +61,12 @@ impl<'m> Bindings<'m> {
             let variable = &module.variables[declared_as];
             let resource = variable.resource().expect("only resources were collected");
             let binding = Binding {
+                file: match resource.class() {
+                    RegisterClass::ConstantBuffer => File::ConstantBuffer,
+                    RegisterClass::ShaderResource => File::Resource,
+                    RegisterClass::Sampler => File::Sampler,
+                    RegisterClass::UnorderedAccess => File::Uav,
+                },
                 variable,
                 resource,
                 declared_as,
@@ -68,27 +83,30 @@ impl<'m> Bindings<'m> {
                 used_members: vec![false; resource.uniforms.len()],
                 is_indexed: false,
             };
-            limits::check_binding(module.profile, &binding)?;
+            if resource.kind == ResourceKind::CombinedImage {
+                list.push(Binding { file: File::Sampler, ..binding.clone() });
+            }
             list.push(binding);
         }
+        list.iter().try_for_each(|binding| limits::check_binding(module.profile, binding))?;
 
         // FXC numbers constant buffers in the order of the source, and the others as they are sorted.
-        let is_constant = |binding: &&mut Binding<'_>| binding.file() == File::ConstantBuffer;
+        let is_constant = |binding: &&mut Binding<'_>| binding.file == File::ConstantBuffer;
         list.iter_mut().filter(is_constant).zip(0..).for_each(|(binding, id)| binding.id = id);
         let rank =
             |file| [File::Sampler, File::Resource, File::Uav].iter().take_while(|&&it| it != file).count();
-        list.sort_by_key(|binding| (rank(binding.file()), binding.resource.register.space, binding.register));
-        for class in list.chunk_by_mut(|a, b| a.file() == b.file()) {
+        list.sort_by_key(|binding| (rank(binding.file), binding.resource.register.space, binding.register));
+        for class in list.chunk_by_mut(|a, b| a.file == b.file) {
             for (binding, id) in class.iter_mut().zip(0..) {
                 if !has_ranges {
                     binding.id = binding.register;
-                } else if binding.file() != File::ConstantBuffer {
+                } else if binding.file != File::ConstantBuffer {
                     binding.id = id;
                 }
             }
         }
         let numbers =
-            list.iter().enumerate().map(|(number, it)| ((it.declared_as, it.element), number)).collect();
+            list.iter().enumerate().map(|(number, it)| ((it.declared_as, it.element, it.use_as()), number)).collect();
         Ok(Bindings { list, numbers, has_ranges })
     }
 
@@ -97,14 +115,14 @@ impl<'m> Bindings<'m> {
     }
 
     /// The number of the binding that holds an element of a variable, and that element's register.
-    pub(super) fn register(&self, variable: VariableId, element: u32) -> (usize, Register) {
+    pub(super) fn register(&self, variable: VariableId, element: u32, wanted: Use) -> (usize, Register) {
         let number =
-            self.numbers.get(&(variable, None)).or_else(|| self.numbers.get(&(variable, Some(element))));
+            self.numbers.get(&(variable, None, wanted)).or_else(|| self.numbers.get(&(variable, Some(element), wanted)));
         let number = *number.expect("each use was collected");
         let binding = &self.list[number];
         let mut register = match self.has_ranges {
-            true => Register::new(binding.file(), &[binding.id, binding.register.wrapping_add(element)]),
-            false => Register::new(binding.file(), &[binding.id]),
+            true => Register::new(binding.file, &[binding.id, binding.register.wrapping_add(element)]),
+            false => Register::new(binding.file, &[binding.id]),
         };
         register.dimensions += u8::from(register.file == File::ConstantBuffer);
         (number, register)
@@ -129,7 +147,7 @@ impl<'m> Bindings<'m> {
         if let Some(used) = member.and_then(|member| binding.used_members.get_mut(member as usize)) {
             *used = true;
         }
-        if binding.file() == File::ConstantBuffer {
+        if binding.file == File::ConstantBuffer {
             limits::CONSTANT_ROWS.check(rows as usize, position).map_err(|error| error.with_code(4567))?;
         }
         Ok(())
@@ -139,7 +157,7 @@ impl<'m> Bindings<'m> {
     pub(super) fn describe_access(&self, resource: &Operand, instruction: &mut Instruction) {
         let is_silent = matches!(instruction.opcode, Opcode::Lod | Opcode::SamplePos | Opcode::SampleInfo);
         if !is_silent && instruction.opcode.row().class != Class::Atomic {
-            let found = self.iter().find(|it| (it.file(), it.id) == (resource.file, resource.values[0]));
+            let found = self.iter().find(|it| (it.file, it.id) == (resource.file, resource.values[0]));
             let binding = found.expect("it was bound");
             instruction.resource_dimension = Some((binding.dimension(), binding.stride as u16));
             instruction.return_types = Some(binding.return_types());
@@ -149,7 +167,7 @@ impl<'m> Bindings<'m> {
     /// Constant buffers come first, in the order of the source.
     pub(super) fn declarations(&self) -> impl Iterator<Item = Instruction> {
         let (mut constant, others): (Vec<_>, Vec<_>) =
-            self.iter().partition(|it| it.file() == File::ConstantBuffer);
+            self.iter().partition(|it| it.file == File::ConstantBuffer);
         constant.sort_by_key(|binding| binding.declared_as);
         constant.into_iter().chain(others).map(|binding| binding.declaration(self.has_ranges))
     }
@@ -197,13 +215,8 @@ fn first_register(variable: &Variable, resource: &Resource) -> Result<u32> {
 }
 
 impl Binding<'_> {
-    pub(super) fn file(&self) -> File {
-        match self.resource.class() {
-            RegisterClass::ConstantBuffer => File::ConstantBuffer,
-            RegisterClass::ShaderResource => File::Resource,
-            RegisterClass::Sampler => File::Sampler,
-            RegisterClass::UnorderedAccess => File::Uav,
-        }
+    fn use_as(&self) -> Use {
+        if self.file == File::Sampler { Use::Sampler } else { Use::Data }
     }
 
     /// How many registers it spans, or zero if there is no end.
@@ -233,7 +246,7 @@ impl Binding<'_> {
     pub(super) fn return_types(&self) -> [ReturnType; 4] {
         let ir::Image { texel, lanes, .. } = self.resource.image;
         let each = match texel {
-            _ if self.resource.kind != ResourceKind::Image => ReturnType::Mixed,
+            _ if matches!(self.resource.kind, ResourceKind::StorageBuffer | ResourceKind::TextureBuffer) => ReturnType::Mixed,
             Number::Unorm => ReturnType::Unorm,
             Number::Snorm => ReturnType::Snorm,
             Number::Double => {
@@ -254,7 +267,7 @@ impl Binding<'_> {
     }
 
     fn declaration(&self, has_ranges: bool) -> Instruction {
-        let (file, resource) = (self.file(), self.resource);
+        let (file, resource) = (self.file, self.resource);
         let last = self.count().checked_sub(1).map_or(u32::MAX, |more| self.register.saturating_add(more));
         let every_lane = Selection::Swizzle(Swizzle::IDENTITY);
         let operand = match file {

@@ -90,7 +90,7 @@ pub(super) fn check_binding(profile: Profile, binding: &Binding<'_>) -> Result<(
         return Err(Diagnostic::error(variable.position, message).with_code(3504));
     }
     let is_model_4 = profile.model < Model(5, 0);
-    let limit = match binding.file() {
+    let limit = match binding.file {
         File::Uav
             if matches!(
                 binding.dimension(),

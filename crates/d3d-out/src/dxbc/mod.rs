@@ -4,6 +4,7 @@
 //! tighten that and choose registers, and `encode` spells it as instructions. On the way, the
 //! [`Interface`] learns what the code touches. The declarations and all reflection follow from that.
 
+mod adopt;
 mod bindings;
 mod encode;
 mod limits;
@@ -14,6 +15,7 @@ mod stages;
 mod storage;
 mod varyings;
 
+pub use adopt::adopt;
 use bindings::Bindings;
 use prismc_base::{Model, Result};
 use prismc_d3d::code::{GlobalFlags, Instruction, Program};

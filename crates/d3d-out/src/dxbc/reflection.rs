@@ -45,11 +45,11 @@ fn name<'m>(binding: &Binding<'m>, element: Option<u32>) -> Cow<'m, str> {
 }
 
 fn describe<'m>(binding: &Binding<'m>) -> reflection::Binding<'m> {
-    let (resource, is_uav) = (binding.resource, binding.file() == File::Uav);
+    let (resource, is_uav) = (binding.resource, binding.file == File::Uav);
     let kind = match resource.kind {
         ResourceKind::ConstantBuffer => BindingKind::ConstantBuffer,
         ResourceKind::TextureBuffer => BindingKind::TextureBuffer,
-        ResourceKind::Sampler => BindingKind::Sampler,
+        _ if binding.file == File::Sampler => BindingKind::Sampler,
         ResourceKind::StorageBuffer => match (resource.role, binding.stride, is_uav) {
             (_, 0, false) => BindingKind::Raw,
             (_, 0, true) => BindingKind::RawUav,
@@ -67,7 +67,7 @@ fn describe<'m>(binding: &Binding<'m>) -> reflection::Binding<'m> {
     flags.set(BindingFlags::COMPARISON_SAMPLER, resource.comparison);
     let (return_type, dimension, samples) = match resource.kind {
         ResourceKind::StorageBuffer => (ReturnType::Mixed, ViewDimension::Buffer, binding.stride),
-        ResourceKind::Image => {
+        ResourceKind::Image | ResourceKind::CombinedImage if kind != BindingKind::Sampler => {
             flags |= BindingFlags::with_lanes(resource.image.lanes.max(1).into());
             let samples = if resource.image.multisampled { resource.image.samples } else { u32::MAX };
             (binding.return_types()[0], view(binding.dimension()), samples)
@@ -119,7 +119,7 @@ impl<'m> Layouts<'_, 'm> {
                 .collect(),
         };
         let kind =
-            if binding.file() == File::ConstantBuffer { BufferKind::Constant } else { BufferKind::Texture };
+            if binding.file == File::ConstantBuffer { BufferKind::Constant } else { BufferKind::Texture };
         Buffer { name, kind, size: resource.size.max(16 * binding.rows), flags: 0, variables }
     }
 
@@ -173,7 +173,7 @@ impl<'m> Layouts<'_, 'm> {
         }
         let is_inside = |binding: &&Binding<'_>| {
             let rest = binding.variable.name.strip_prefix(&uniform.name);
-            binding.file() == file && rest.is_some_and(|rest| rest.starts_with(['.', '[']))
+            binding.file == file && rest.is_some_and(|rest| rest.starts_with(['.', '[']))
         };
         let registers = || self.bindings.iter().filter(is_inside).map(|binding| binding.register);
         let range = registers().min().zip(registers().max());

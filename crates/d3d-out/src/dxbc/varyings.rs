@@ -239,15 +239,7 @@ impl<'m> Varyings<'m> {
     pub(super) fn control_points_match(&self) -> bool {
         let layout = |signature| {
             let ports = self.ports.iter().filter(move |port| port.signature() == signature && port.has_row());
-            ports.map(|port| {
-                (
-                    port.varying.semantic.to_ascii_lowercase(),
-                    port.varying.index,
-                    port.row,
-                    port.mask,
-                    port.used,
-                )
-            })
+            ports.map(|port| (port.row, port.mask))
         };
         let is_whole =
             self.ports.iter().all(|port| port.varying.rate != Rate::Vertex || port.used == port.mask);

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Half, Selector, Site};
 use crate::dxbc::operator::{Operator, TRUE};
-use crate::machine::{Lane, Modifier, Source, Vector};
+use crate::machine::{Modifier, Source, Vector};
 
 const LOW_PRODUCT: Operator = Operator::second(Opcode::IMul);
 

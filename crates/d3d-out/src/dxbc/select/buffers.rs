@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::address::{Offset, Unit};
 use super::{Selector, Site, halves, lanes_of};
+use crate::dxbc::bindings::Use;
 use crate::dxbc::operator::{Operator, Register};
 use crate::machine::{Cell, Kind, Lane, PlaceId, Reading, Source, Vector};
 
@@ -56,7 +57,7 @@ impl Location {
 
 impl Selector<'_, '_> {
     /// The number of a handle's binding, its register, and what is added to that.
-    pub(super) fn binding(&mut self, handle: Value) -> Result<(usize, Register, [Option<Cell>; 3])> {
+    pub(super) fn binding(&mut self, handle: Value, wanted: Use) -> Result<(usize, Register, [Option<Cell>; 3])> {
         let used = self.function.resource(handle).expect("handles trace");
         let mut element = Offset::default();
         if let Some(index) = used.index {
@@ -69,13 +70,13 @@ impl Selector<'_, '_> {
             let message = "before model 5.1, the index into an array of resources must be a constant";
             return Err(Diagnostic::error(self.code.position, message).with_code(3512));
         }
-        let (number, register) = self.interface.bindings.register(used.variable, element.constant);
+        let (number, register) = self.interface.bindings.register(used.variable, element.constant, wanted);
         let non_uniform = used.non_uniform && !element.terms.is_empty();
         Ok((number, Register { non_uniform, ..register }, [None, self.relative(&element, 1), None]))
     }
 
-    pub(super) fn resource(&mut self, handle: Value) -> Result<PlaceId> {
-        let (_, register, indices) = self.binding(handle)?;
+    pub(super) fn resource(&mut self, handle: Value, wanted: Use) -> Result<PlaceId> {
+        let (_, register, indices) = self.binding(handle, wanted)?;
         Ok(self.code.place(register, indices))
     }
 
@@ -88,7 +89,7 @@ impl Selector<'_, '_> {
                 (self.place(Register::new(File::GroupShared, &[number])), Unit::PackedBytes, is_structured)
             }
             Storage::Resource(_) => {
-                let (number, register, indices) = self.binding(root)?;
+                let (number, register, indices) = self.binding(root, Use::Data)?;
                 (self.code.place(register, indices), Unit::Bytes, self.interface.bindings[number].stride > 0)
             }
             _ => return Err(self.lacks("such memory")),
@@ -207,7 +208,7 @@ impl Selector<'_, '_> {
         let variable = &self.module.variables[self.function.resource(root).expect("handles trace").variable];
         let (memory, coordinates) = match variable.resource() {
             Some(image) if image.kind == ResourceKind::Image => {
-                (self.resource(root)?, self.lanes(path[0], 0xf))
+                (self.resource(root, Use::Data)?, self.lanes(path[0], 0xf))
             }
             _ => {
                 let location = self.locate(root, path, value.ty())?;
@@ -237,7 +238,7 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn count(&mut self, site: Site<'_>) -> Result<Vector> {
-        let (number, register, indices) = self.binding(site.operands[0])?;
+        let (number, register, indices) = self.binding(site.operands[0], Use::Data)?;
         self.interface.bindings.note_counter(number);
         let opcode =
             if site.op == Op::CounterIncrement { Opcode::ImmAtomicAlloc } else { Opcode::ImmAtomicConsume };
@@ -246,7 +247,7 @@ impl Selector<'_, '_> {
     }
 
     pub(super) fn buffer_length(&mut self, site: Site<'_>) -> Result<Vector> {
-        let (number, register, indices) = self.binding(site.operands[0])?;
+        let (number, register, indices) = self.binding(site.operands[0], Use::Data)?;
         let buffer = lanes_of(self.code.place(register, indices), 0, 1);
         let size = self.code.compute(Opcode::BufInfo.into(), Kind::Value, 1, &[buffer.into()]);
         let binding = &self.interface.bindings[number];

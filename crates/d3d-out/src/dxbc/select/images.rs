@@ -7,6 +7,7 @@ use prismc_ir::{Dimension, Flags, Number, Op, Resource, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Selector, Site, lanes_of};
+use crate::dxbc::bindings::Use;
 use crate::dxbc::operator::{Operator, Register};
 use crate::machine::{Kind, Lane, Reading, Source, Vector};
 
@@ -67,7 +68,7 @@ impl<'m> Selector<'_, 'm> {
             return Err(self.lacks("gather of any channel but the first"));
         }
         let mut sources = self.sampling(image, sampler, coordinate, 4)?;
-        sources[2] = Lane::Fixed(self.resource(sampler)?, channel).into();
+        sources[2] = Lane::Fixed(self.resource(sampler, Use::Sampler)?, channel).into();
         sources.extend(reference.is_present().then(|| self.float(reference)));
         let immediate = self.immediate_offset(offset);
         if immediate.is_none() {
@@ -98,7 +99,7 @@ impl<'m> Selector<'_, 'm> {
             coordinate =
                 (0..3).map(|at| coordinate.get(at).copied().unwrap_or_default()).chain([extra]).collect();
         }
-        let texel = lanes_of(self.resource(handle)?, 0, 4);
+        let texel = lanes_of(self.resource(handle, Use::Data)?, 0, 4);
         let mut sources = Sources::from_slice(&[Source::from(coordinate).read(Reading::Whole), texel.into()]);
         let opcodes = if writable {
             if image.lanes > 1 || matches!(image.texel, Number::Unorm | Number::Snorm | Number::Double) {
@@ -122,7 +123,7 @@ impl<'m> Selector<'_, 'm> {
         if image.texel != Number::Double && image.lanes > 0 {
             texel = texel.masked((1 << image.lanes) - 1);
         }
-        let (image, sources) = (self.resource(handle)?, [self.whole(coordinate), texel.into()]);
+        let (image, sources) = (self.resource(handle, Use::Data)?, [self.whole(coordinate), texel.into()]);
         self.code.write(Opcode::StoreUavTyped.into(), lanes_of(image, 0, 4), &sources);
         Ok(Vector::default())
     }
@@ -132,7 +133,7 @@ impl<'m> Selector<'_, 'm> {
         let image = if handle.is_present() { self.declaration(handle).image } else { Default::default() };
         let place = match handle {
             Value::NONE => self.place(Register::new(File::Rasterizer, &[])),
-            _ => self.resource(handle)?,
+            _ => self.resource(handle, Use::Data)?,
         };
         let (lanes, size) = (lanes_of(place, 0, count), Operator::new(Opcode::ResInfo).with(SizeType::Uint));
         let second = site.operands.get(1).filter(|value| value.ty() == Type::I32);
@@ -189,7 +190,7 @@ impl<'m> Selector<'_, 'm> {
     /// The coordinate, so many channels of the texture, and the sampler.
     fn sampling(&mut self, image: Value, sampler: Value, coordinate: Value, channels: u8) -> Result<Sources> {
         let coordinate = self.code.floats(self.lanes(coordinate, 0xf)).read(Reading::Whole);
-        let (image, sampler) = (lanes_of(self.resource(image)?, 0, channels), self.resource(sampler)?);
+        let (image, sampler) = (lanes_of(self.resource(image, Use::Data)?, 0, channels), self.resource(sampler, Use::Sampler)?);
         Ok(Sources::from_slice(&[coordinate, image.into(), Lane::Fixed(sampler, 0).into()]))
     }
 

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::address::{Address, Offset, Unit};
 use super::{Half, Selector, Site, halves, lanes_of};
+use crate::dxbc::bindings::Use;
 use crate::dxbc::operator::{ONE, Register};
 use crate::machine::{Kind, Lane, Reading, Source, Vector};
 
@@ -201,7 +202,7 @@ impl Selector<'_, '_> {
         }
         let width = halves(*leaf).count() as u32;
         let (first, count) = (offset.constant / 4, width * u32::from(leaf.lanes));
-        let (number, mut register, mut indices) = self.binding(site.operands[0])?;
+        let (number, mut register, mut indices) = self.binding(site.operands[0], Use::Data)?;
         let member = path.first().and_then(|&step| self.module.constants.splat(step));
         let rows = (first + count).div_ceil(4).max(reach.div_ceil(ROW));
         self.interface.bindings.note_load(
