@@ -3,7 +3,7 @@
 //! Each pass copies one function into another through the builder, which folds constants and numbers
 //! values on the way. [`run`] is the whole schedule.
 
-mod array_loops;
+mod cheap_loops;
 mod check;
 pub mod direct3d9;
 mod exits;
@@ -36,8 +36,8 @@ pub struct Options<'a> {
     pub reserve_unused_registers: bool,
     /// Whether two used resources may have one register, as `dxc -spirv` allows.
     pub share_registers: bool,
-    /// Whether to unroll the loops whose counters index local arrays, as FXC does.
-    pub unrolls_array_loops: bool,
+    /// Whether to unroll unasked the loops that get simpler by it, as FXC does.
+    pub unrolls_cheap_loops: bool,
     /// Receives the module after each pass.
     pub dump_ir: Option<&'a mut String>,
     /// Receives each entry point after exit lowering, with its trampolines marked.
@@ -62,9 +62,9 @@ pub fn run(
         let mut again = specialize::specialize(module, mode)?;
         options.passed("specialize", module)?;
         liveness = module.functions.values().map(|function| Liveness::new(module, function)).collect();
-        if round == 1 && options.unrolls_array_loops {
+        if round == 1 && options.unrolls_cheap_loops {
             for (id, liveness) in module.functions.ids().zip(&liveness) {
-                for marker in array_loops::find(module, &module.functions[id], liveness) {
+                for marker in cheap_loops::find(module, &module.functions[id], liveness) {
                     module.functions[id].instructions[marker].detail = Detail::Hint(Hint::Unroll);
                     again = true;
                 }

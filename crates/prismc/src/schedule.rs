@@ -28,7 +28,7 @@ pub(crate) fn run(
     }
     let mut passes = prismc_passes::Options {
         fxc_limits: options.fxc_limits,
-        unrolls_array_loops: options.target == Format::Dxbc,
+        unrolls_cheap_loops: options.target == Format::Dxbc,
         reserve_unused_registers: options.legacy_resource_reservation || options.is_fxc(),
         share_registers: options.vulkan.conventions == Conventions::Dxc,
         ..Default::default()

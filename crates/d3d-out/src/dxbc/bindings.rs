@@ -105,8 +105,11 @@ impl<'m> Bindings<'m> {
                 }
             }
         }
-        let numbers =
-            list.iter().enumerate().map(|(number, it)| ((it.declared_as, it.element, it.use_as()), number)).collect();
+        let numbers = list
+            .iter()
+            .enumerate()
+            .map(|(number, it)| ((it.declared_as, it.element, it.use_as()), number))
+            .collect();
         Ok(Bindings { list, numbers, has_ranges })
     }
 
@@ -116,8 +119,10 @@ impl<'m> Bindings<'m> {
 
     /// The number of the binding that holds an element of a variable, and that element's register.
     pub(super) fn register(&self, variable: VariableId, element: u32, wanted: Use) -> (usize, Register) {
-        let number =
-            self.numbers.get(&(variable, None, wanted)).or_else(|| self.numbers.get(&(variable, Some(element), wanted)));
+        let number = self
+            .numbers
+            .get(&(variable, None, wanted))
+            .or_else(|| self.numbers.get(&(variable, Some(element), wanted)));
         let number = *number.expect("each use was collected");
         let binding = &self.list[number];
         let mut register = match self.has_ranges {
@@ -126,6 +131,13 @@ impl<'m> Bindings<'m> {
         };
         register.dimensions += u8::from(register.file == File::ConstantBuffer);
         (number, register)
+    }
+
+    /// Whether the code reads a constant of minimum precision.
+    pub(super) fn has_minimum_precision(&self) -> bool {
+        let mut members =
+            self.iter().flat_map(|binding| binding.resource.uniforms.iter().zip(&binding.used_members));
+        members.any(|(uniform, &is_used)| is_used && uniform.ty.number.is_minimum_precision())
     }
 
     pub(super) fn note_counter(&mut self, number: usize) {
@@ -246,7 +258,9 @@ impl Binding<'_> {
     pub(super) fn return_types(&self) -> [ReturnType; 4] {
         let ir::Image { texel, lanes, .. } = self.resource.image;
         let each = match texel {
-            _ if matches!(self.resource.kind, ResourceKind::StorageBuffer | ResourceKind::TextureBuffer) => ReturnType::Mixed,
+            _ if matches!(self.resource.kind, ResourceKind::StorageBuffer | ResourceKind::TextureBuffer) => {
+                ReturnType::Mixed
+            }
             Number::Unorm => ReturnType::Unorm,
             Number::Snorm => ReturnType::Snorm,
             Number::Double => {

@@ -2,7 +2,7 @@
 
 use prismc_base::{Diagnostic, Error, Limit, Model, Position, Profile, Result, Span, Stage};
 use prismc_d3d::Keyword;
-use prismc_d3d::code::{Class, Dimension, File, GlobalFlags, Kind, Opcode};
+use prismc_d3d::code::{Class, Dimension, File, GlobalFlags, Opcode};
 use prismc_ir::{Module, Primitive, ResourceKind, Variable};
 
 use super::bindings::Binding;
@@ -168,11 +168,6 @@ fn check_operation(profile: Profile, operation: &Operation) -> Result<GlobalFlag
             false => format!("it needs model {model}"),
         }));
     }
-    Ok(match opcode {
-        DDiv | DFma | DRcp | DToI | DToU | IToD | UToD => {
-            GlobalFlags::DOUBLES | GlobalFlags::DOUBLE_EXTENSIONS
-        }
-        _ if row.kinds().contains(&Kind::Double) => GlobalFlags::DOUBLES,
-        _ => GlobalFlags::empty(),
-    })
+    let is_extension = matches!(opcode, DDiv | DFma | DRcp | DToI | DToU | IToD | UToD);
+    Ok(if is_extension { GlobalFlags::DOUBLE_EXTENSIONS } else { GlobalFlags::empty() })
 }

@@ -93,6 +93,9 @@ impl machine::Opcode for Operator {
     /// The IR's builder has done this for whole vectors. What is left are the constant lanes of others.
     fn simplify(self, sources: &[(Lane, Modifier)], precise: bool) -> Option<Lane> {
         use Lane::Literal;
+        if let (Opcode::MovC, &[_, then, otherwise]) = (self.opcode, sources) {
+            return (then == otherwise && then.1 == Modifier::default()).then_some(then.0);
+        }
         let &[(a, first), (b, second)] = sources else { return None };
         if first != Modifier::default() || second != Modifier::default() {
             return None;

@@ -33,15 +33,39 @@ pub(super) fn reflect<'m>(module: &'m Module, bindings: &Bindings<'m>, compile_f
         compile_flags: compile_flags | NO_PRESHADER,
         creator: CREATOR.into(),
         interface_slots: 0,
-        bindings: bindings.iter().map(describe).collect(),
+        bindings: describe_all(bindings, model),
         buffers,
         types: layouts.types,
     }
 }
 
 fn name<'m>(binding: &Binding<'m>, element: Option<u32>) -> Cow<'m, str> {
-    let (name, element) = (binding.variable.name.as_str(), element.filter(|_| binding.resource.count != Some(1)));
+    let name = binding.variable.name.as_str();
     element.map_or(name.into(), |index| format!("{name}[{index}]").into())
+}
+
+/// In model 4 an array is one binding, up to the last element that is used.
+fn describe_all<'m>(bindings: &Bindings<'m>, model: Model) -> Vec<reflection::Binding<'m>> {
+    let is_joined = |a: &Binding<'_>, b: &Binding<'_>| {
+        model < Model(5, 0) && (a.declared_as, a.file) == (b.declared_as, b.file)
+    };
+    let whole = |elements: &[Binding<'m>]| {
+        let last = &elements[elements.len() - 1];
+        match last.element.filter(|_| model < Model(5, 0)) {
+            Some(element) => {
+                let register = last.register - element;
+                reflection::Binding {
+                    name: name(last, None),
+                    register,
+                    id: register,
+                    count: element + 1,
+                    ..describe(last)
+                }
+            }
+            None => describe(last),
+        }
+    };
+    bindings.iter().as_slice().chunk_by(is_joined).map(whole).collect()
 }
 
 fn describe<'m>(binding: &Binding<'m>) -> reflection::Binding<'m> {
@@ -151,9 +175,7 @@ impl<'m> Layouts<'_, 'm> {
     }
 
     fn variable(&mut self, uniform: &'m Uniform, is_used: bool) -> Variable<'m> {
-        let mut flags = VariableFlags::empty();
-        flags.set(VariableFlags::USED, is_used);
-        flags.set(VariableFlags::USER_PACKED, uniform.placed);
+        let flags = if is_used { VariableFlags::USED } else { VariableFlags::empty() };
         Variable {
             name: uniform.name.as_str().into(),
             offset: uniform.offset,
@@ -195,8 +217,9 @@ impl<'m> Layouts<'_, 'm> {
             Class::Struct => (BaseType::Void, 1, members.iter().map(scalars).fold(0, u16::wrapping_add)),
             _ => (base_type(source.number), source.rows.into(), source.columns.into()),
         };
+        let name = if source.name == "uint" { "dword" } else { source.name.as_str() };
         let ty = Type {
-            name: (self.model >= Model(5, 0)).then(|| source.name.as_str().into()),
+            name: (self.model >= Model(5, 0)).then(|| name.into()),
             class: match source.class {
                 Class::Scalar => TypeClass::Scalar,
                 Class::Vector => TypeClass::Vector,

@@ -59,7 +59,6 @@ fn global_flags(interface: &Interface<'_>, options: Options) -> GlobalFlags {
     let is_first = profile.model == Model(4, 0) && profile.stage != Stage::Compute;
     // Model 4 can't mark single instructions as precise.
     let is_exact = options.ieee_strict || is_model_4 && interface.has_precise;
-    flags.set(GlobalFlags::REFACTORING_ALLOWED, !is_first && !is_exact);
     flags.set(GlobalFlags::EARLY_DEPTH_STENCIL, interface.module.settings.early_depth_stencil && !is_model_4);
     flags.set(GlobalFlags::ALL_RESOURCES_BOUND, options.all_resources_bound && profile.model >= Model(5, 1));
     let is_untyped = |binding: &super::bindings::Binding<'_>| {
@@ -68,9 +67,10 @@ fn global_flags(interface: &Interface<'_>, options: Options) -> GlobalFlags {
     if is_model_4 && profile.stage != Stage::Compute && interface.bindings.iter().any(is_untyped) {
         flags |= GlobalFlags::RAW_AND_STRUCTURED_BUFFERS;
     }
-    if interface.varyings.has_minimum_precision() {
+    if interface.varyings.has_minimum_precision() || interface.bindings.has_minimum_precision() {
         flags |= GlobalFlags::MINIMUM_PRECISION;
     }
+    flags.set(GlobalFlags::REFACTORING_ALLOWED, !(is_exact || is_first && flags.is_empty()));
     flags
 }
 
@@ -117,7 +117,10 @@ fn geometry(interface: &mut Interface<'_>, main: &Phase, program: &mut Vec<Instr
 
 fn tessellator(stage: Stage, settings: &Settings, program: &mut Vec<Instruction>) -> Result<()> {
     let domain = settings.domain.ok_or_else(|| missing("domain"))?;
-    program.push(bare(Opcode::DclInputControlPoints).with(ControlPoints(settings.input_vertices as u8)));
+    program.push(
+        bare(Opcode::DclInputControlPoints)
+            .with(ControlPoints(settings.input_vertices.max((stage == Stage::Hull).into()) as u8)),
+    );
     if stage == Stage::Hull {
         program
             .push(bare(Opcode::DclOutputControlPoints).with(ControlPoints(settings.output_vertices as u8)));

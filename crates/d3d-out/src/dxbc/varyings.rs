@@ -345,9 +345,10 @@ impl<'m> Port<'m> {
 
     fn input_declaration(&self, stage: Stage, operand: Operand) -> Instruction {
         let is_pixel = stage == Stage::Pixel && self.has_row();
-        let is_control_point =
-            matches!(stage, Stage::Hull | Stage::Domain) && self.varying.rate == Rate::Vertex;
-        let name = Some(self.system_name).filter(|&name| name != SystemName::Undefined && !is_control_point);
+        // Of the vertices that come in, FXC names only a geometry shader's position.
+        let is_named = self.varying.rate != Rate::Vertex
+            || stage == Stage::Geometry && self.system_name == SystemName::Position;
+        let name = Some(self.system_name).filter(|&name| name != SystemName::Undefined && is_named);
         let opcode = match (name.map(is_generated), is_pixel) {
             (None, false) => Opcode::DclInput,
             (None, true) => Opcode::DclInputPs,

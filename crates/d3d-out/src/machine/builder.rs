@@ -147,13 +147,25 @@ impl<O: Opcode> Builder<O> {
     /// Takes back an effect.
     pub(crate) fn withdraw(&mut self, index: usize) {
         let operation = &mut self.code.operations[index];
-        (operation.kind, operation.result, operation.sources) = (Kind::Removed, Vector::default(), SmallVec::new());
+        (operation.kind, operation.result, operation.sources) =
+            (Kind::Removed, Vector::default(), SmallVec::new());
+    }
+
+    /// Whether the operations that define some lanes do the same to the same banks, so that they may merge.
+    pub(crate) fn are_computed_alike(&self, lanes: Vector) -> bool {
+        let operation = |lane| self.code.definition(lane).map(|(index, _)| &self.code.operations[index]);
+        let banks = |operation: &Operation<O>| -> SmallVec<[_; 4]> {
+            operation.sources.iter().map(|source| source.lanes[0].bank()).collect()
+        };
+        let mut shapes = lanes.used().map(|lane| operation(lane).map(|it| (it.opcode, banks(it))));
+        shapes.next().is_none_or(|first| shapes.all(|shape| shape == first))
     }
 
     /// About how many registers some lanes will lie in. Results that fit into one are taken to share it.
     pub(crate) fn spread(&self, lanes: Vector) -> usize {
         let origin = |at: usize| lanes[at].cell().map(|cell| self.code.origins[cell]);
-        let sets = partition(lanes.positions(), |a, b| lanes[a].bank() == lanes[b].bank() && origin(a) == origin(b));
+        let sets =
+            partition(lanes.positions(), |a, b| lanes[a].bank() == lanes[b].bank() && origin(a) == origin(b));
         let widths = sets.iter().filter_map(|set| match origin(set[0])? {
             Origin::Operation(index) => Some(self.code.operations[index as usize].result.len()),
             Origin::Variable(_) => Some(set.len()),

@@ -79,7 +79,8 @@ fn shape_of<O: Opcode>(code: &Code<O>, operation: &Operation<O>, region: usize) 
             .all(|cell| code.origins[cell] == origin)
             .then_some((Register::Cells(origin), source.modifier))
     };
-    Some(Shape { region,
+    Some(Shape {
+        region,
         opcode,
         saturate,
         precise,

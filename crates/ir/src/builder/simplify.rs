@@ -112,6 +112,12 @@ impl Builder<'_> {
             (Op::FAbs, Op::FAbs) | (Op::Saturate, Op::Saturate) | (Op::Precise, Op::Precise) => {
                 return Some(operand);
             }
+            (
+                Op::Floor | Op::Ceil | Op::Trunc | Op::Round,
+                Op::Floor | Op::Ceil | Op::Trunc | Op::Round | Op::SToF | Op::UToF,
+            ) => {
+                return Some(operand);
+            }
             (Op::FAbs, Op::FNeg) | (Op::Bitcast, Op::Bitcast) | (Op::FToS | Op::FToU, Op::Trunc) => {
                 return Some(self.emit(op, ty, &inputs, Detail::None));
             }
@@ -161,12 +167,22 @@ impl Builder<'_> {
 
     /// `x * a * b` is `x * (a * b)`, where both are constants whose product is an ordinary number.
     fn join_factors(&mut self, scaled: Value, factor: Value) -> Option<Value> {
-        let &[base, first] = self.function.operands_if(scaled, Op::FMul).filter(|_| self.inexact)? else { return None };
-        if self.function.definition(scaled)?.flags.contains(Flags::PRECISE) || factor.ty().scalar != Scalar::F32 {
+        let &[base, first] = self.function.operands_if(scaled, Op::FMul).filter(|_| self.inexact)? else {
+            return None;
+        };
+        if self.function.definition(scaled)?.flags.contains(Flags::PRECISE)
+            || factor.ty().scalar != Scalar::F32
+        {
             return None;
         }
         let both = self.fold(Op::FMul, factor.ty(), &[first, factor])?;
-        let is_normal = self.module.constants.get(both)?.lanes().iter().all(|&bits| f32::from_bits(bits as u32).is_normal());
+        let is_normal = self
+            .module
+            .constants
+            .get(both)?
+            .lanes()
+            .iter()
+            .all(|&bits| f32::from_bits(bits as u32).is_normal());
         is_normal.then(|| self.binary(Op::FMul, base, both))
     }
 

@@ -10,9 +10,13 @@ use prismc_ir::{Module, Register, RegisterClass, Resource, ResourceKind, Storage
 /// Without a `model`, it is 5.0 if the bindings fit that, and otherwise 5.1.
 pub fn adopt(module: &mut Module, model: Option<Model>) -> Result<()> {
     let stage = module.profile.stage;
-    let has_locations = module.variables.values().filter_map(Variable::varying).any(|it| it.location.is_some());
+    let has_locations =
+        module.variables.values().filter_map(Variable::varying).any(|it| it.location.is_some());
     if stage == Stage::Hull && module.patch_constants.is_none() || stage == Stage::Domain && has_locations {
-        return Err(Diagnostic::unsupported(Span::NONE, "tessellation stages from SPIR-V can't be written as DXBC"));
+        return Err(Diagnostic::unsupported(
+            Span::NONE,
+            "tessellation stages from SPIR-V can't be written as DXBC",
+        ));
     }
     for variable in module.variables.values_mut() {
         let Storage::Resource(resource) = &mut variable.storage else { continue };
@@ -24,7 +28,8 @@ pub fn adopt(module: &mut Module, model: Option<Model>) -> Result<()> {
         }
     }
     let mut resources = module.variables.values().filter_map(Variable::resource);
-    let fitting = if resources.all(|resource| fits_slots(resource, stage)) { Model(5, 0) } else { Model(5, 1) };
+    let fitting =
+        if resources.all(|resource| fits_slots(resource, stage)) { Model(5, 0) } else { Model(5, 1) };
     module.profile.model = model.unwrap_or(fitting);
     varyings::adopt(module)
 }

@@ -9,8 +9,8 @@
 
 use prismc_base::{Diagnostic, Model, Result, Span, Stage};
 use prismc_ir::{
-    Builder, Builtin, Data, DataId, Detail, FunctionId, Module, Number, Op, Packing, Rate, Storage, Type, Values,
-    VariableId, Varying,
+    Builder, Builtin, Data, DataId, Detail, FunctionId, Module, Number, Op, Packing, Rate, Storage, Type,
+    Values, VariableId, Varying,
 };
 
 /// The semantic of each built-in and, if it travels in one of the last four registers, where.
@@ -53,9 +53,15 @@ pub(super) fn adopt(module: &mut Module) -> Result<()> {
     let mut links = Vec::new();
     for id in module.variables.ids() {
         let variable = &module.variables[id];
-        let Some(varying) = variable.varying().filter(|varying| varying.register.is_none()).cloned() else { continue };
+        let Some(varying) = variable.varying().filter(|varying| varying.register.is_none()).cloned() else {
+            continue;
+        };
         let is_output = matches!(variable.storage, Storage::Output(_));
-        let data = if varying.rate == Rate::Vertex { module.data.child(variable.data, 0) } else { Some(variable.data) };
+        let data = if varying.rate == Rate::Vertex {
+            module.data.child(variable.data, 0)
+        } else {
+            Some(variable.data)
+        };
         let data = data.expect("it has an element for each vertex");
         if varying.builtin == Some(Builtin::PointSize) {
             module.variables[id].storage = Storage::Private;
@@ -85,7 +91,9 @@ fn placed(module: &Module, mut varying: Varying, is_output: bool, leaf: u32) -> 
         }
         return Ok(Varying { register: Some(Packing { row, lane }), ..varying });
     };
-    let Some(&(_, semantic, place)) = BUILTINS.iter().find(|row| row.0 == builtin) else { return Ok(varying) };
+    let Some(&(_, semantic, place)) = BUILTINS.iter().find(|row| row.0 == builtin) else {
+        return Ok(varying);
+    };
     varying.semantic = semantic.into();
     varying.index += leaf + varying.blend_index.unwrap_or(0);
     if !varying.number.scalar().is_float() && builtin != Builtin::Target {
@@ -110,7 +118,13 @@ fn placed(module: &Module, mut varying: Varying, is_output: bool, leaf: u32) -> 
 }
 
 /// `data` is the variable's type for one vertex.
-fn split(module: &mut Module, private: VariableId, data: DataId, (varying, is_output): (Varying, bool), links: &mut Vec<Link>) -> Result<()> {
+fn split(
+    module: &mut Module,
+    private: VariableId,
+    data: DataId,
+    (varying, is_output): (Varying, bool),
+    links: &mut Vec<Link>,
+) -> Result<()> {
     let vertices = (varying.rate == Rate::Vertex).then_some(module.settings.input_vertices);
     let (mut pending, mut number) = (vec![(data, Vec::new())], 0);
     while let Some((data, path)) = pending.pop() {
@@ -120,21 +134,29 @@ fn split(module: &mut Module, private: VariableId, data: DataId, (varying, is_ou
             Data::Leaf { ty, signed } => {
                 let mut own = placed(module, varying.clone(), is_output, number)?;
                 if own.location.is_some() && ty.scalar.bits() == 32 {
-                    own.number = [[Number::Uint, Number::Int][usize::from(signed)], Number::Float][usize::from(ty.scalar.is_float())];
+                    own.number = [[Number::Uint, Number::Int][usize::from(signed)], Number::Float]
+                        [usize::from(ty.scalar.is_float())];
                 }
                 let storage = if is_output { Storage::Output } else { Storage::Input }(Box::new(own));
                 let data = vertices.map_or(data, |vertices| module.data.array(data, vertices));
                 let varying = module.add_variable(module.variables[private].name.clone(), data, storage);
-                let starts: Vec<Vec<u32>> = vertices.map_or(vec![vec![]], |count| (0..count).map(|at| vec![at]).collect());
-                links.extend(starts.into_iter().map(|varying_path| {
-                    Link { private, path: [&varying_path[..], &path].concat(), varying, varying_path, ty, is_output }
+                let starts: Vec<Vec<u32>> =
+                    vertices.map_or(vec![vec![]], |count| (0..count).map(|at| vec![at]).collect());
+                links.extend(starts.into_iter().map(|varying_path| Link {
+                    private,
+                    path: [&varying_path[..], &path].concat(),
+                    varying,
+                    varying_path,
+                    ty,
+                    is_output,
                 }));
                 number += 1;
                 0
             }
             Data::Opaque | Data::Words { .. } => 0,
         };
-        let child = |index: u32| Some((module.data.child(data, index.into())?, [&path[..], &[index]].concat()));
+        let child =
+            |index: u32| Some((module.data.child(data, index.into())?, [&path[..], &[index]].concat()));
         pending.extend((0..count).rev().filter_map(child));
     }
     module.variables[private].storage = Storage::Private;
@@ -146,8 +168,11 @@ fn wrap_entry(module: &mut Module, links: &[Link]) {
     let (inner, is_geometry) = (module.entry, module.profile.stage == Stage::Geometry);
     let (functions, streams) = (module.functions.len(), module.settings.streams.max(1));
     for stream in (0..streams).filter(|_| is_geometry) {
-        let is_meant = |link: &&Link| link.is_output && module.variables[link.varying].varying().is_some_and(|it| it.stream == stream);
-        let (outputs, emit): (Vec<_>, _) = (links.iter().filter(is_meant).collect(), Detail::Index(stream.into()));
+        let is_meant = |link: &&Link| {
+            link.is_output && module.variables[link.varying].varying().is_some_and(|it| it.stream == stream)
+        };
+        let (outputs, emit): (Vec<_>, _) =
+            (links.iter().filter(is_meant).collect(), Detail::Index(stream.into()));
         let emitter = add_function(module, "emit", |builder| {
             outputs.into_iter().for_each(|link| link.copy(builder));
             builder.effect(Op::Emit, &[], emit);

@@ -247,7 +247,10 @@ impl Selector<'_, '_> {
             && let Some([value, mask]) = self.code.sources_of(a, Opcode::And.into(), true)
             && mask.lanes.all_literals(is_low_bits)
         {
-            return self.apply(Opcode::Bfi, [mask.lanes.map_literals(u32::count_ones), count, value.lanes, a.filled(0)]);
+            return self.apply(
+                Opcode::Bfi,
+                [mask.lanes.map_literals(u32::count_ones), count, value.lanes, a.filled(0)],
+            );
         }
         self.shift(Opcode::IShl, a, count)
     }

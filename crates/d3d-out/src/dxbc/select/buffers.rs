@@ -49,7 +49,8 @@ impl Location {
 
     /// How many words lie between an earlier location and this one, if that is known.
     fn words_after(&self, start: &Location) -> Option<usize> {
-        let is_alike = (self.memory, self.element, &self.bytes.terms) == (start.memory, start.element, &start.bytes.terms);
+        let is_alike = (self.memory, self.element, &self.bytes.terms)
+            == (start.memory, start.element, &start.bytes.terms);
         let bytes = self.bytes.constant.checked_sub(start.bytes.constant)?;
         (is_alike && bytes % 4 == 0).then_some(bytes as usize / 4)
     }
@@ -57,7 +58,11 @@ impl Location {
 
 impl Selector<'_, '_> {
     /// The number of a handle's binding, its register, and what is added to that.
-    pub(super) fn binding(&mut self, handle: Value, wanted: Use) -> Result<(usize, Register, [Option<Cell>; 3])> {
+    pub(super) fn binding(
+        &mut self,
+        handle: Value,
+        wanted: Use,
+    ) -> Result<(usize, Register, [Option<Cell>; 3])> {
         let used = self.function.resource(handle).expect("handles trace");
         let mut element = Offset::default();
         if let Some(index) = used.index {
@@ -130,7 +135,8 @@ impl Selector<'_, '_> {
             words.extend_from_slice(&run);
         }
         if site.flags.contains(Flags::SPARSE) {
-            let opcode = if location.element.is_some() { Opcode::LdStructuredFeedback } else { Opcode::LdRawFeedback };
+            let opcode =
+                if location.element.is_some() { Opcode::LdStructuredFeedback } else { Opcode::LdRawFeedback };
             let sources = self.access_sources(&location, lanes_of(location.memory, 0, count.min(4) as u8));
             self.read_status(site, Operator::second(opcode), &sources);
         }
@@ -183,7 +189,8 @@ impl Selector<'_, '_> {
         }
         let opcode = if location.element.is_some() { Opcode::StoreStructured } else { Opcode::StoreRaw };
         let sources = self.access_sources(&location, words);
-        let operation = self.code.write(opcode.into(), lanes_of(location.memory, 0, words.len() as u8), &sources);
+        let operation =
+            self.code.write(opcode.into(), lanes_of(location.memory, 0, words.len() as u8), &sources);
         self.recent.forget_writable();
         self.recent.store = Some((location, words, operation));
     }

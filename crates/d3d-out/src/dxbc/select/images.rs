@@ -190,7 +190,8 @@ impl<'m> Selector<'_, 'm> {
     /// The coordinate, so many channels of the texture, and the sampler.
     fn sampling(&mut self, image: Value, sampler: Value, coordinate: Value, channels: u8) -> Result<Sources> {
         let coordinate = self.code.floats(self.lanes(coordinate, 0xf)).read(Reading::Whole);
-        let (image, sampler) = (lanes_of(self.resource(image, Use::Data)?, 0, channels), self.resource(sampler, Use::Sampler)?);
+        let (image, sampler) =
+            (lanes_of(self.resource(image, Use::Data)?, 0, channels), self.resource(sampler, Use::Sampler)?);
         Ok(Sources::from_slice(&[coordinate, image.into(), Lane::Fixed(sampler, 0).into()]))
     }
 

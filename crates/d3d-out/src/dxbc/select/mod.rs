@@ -16,7 +16,9 @@ mod registers;
 
 use prismc_base::{Diagnostic, Error, Model, Result, Stage};
 use prismc_d3d::code::{File, GlobalFlags, Opcode, SyncFlags};
-use prismc_ir::{Barrier, Detail, Effect, Flags, Function, Instruction, Module, Op, Outline, Scalar, Type, Value};
+use prismc_ir::{
+    Barrier, Detail, Effect, Flags, Function, Instruction, Module, Op, Outline, Scalar, Type, Value,
+};
 use prismc_passes::Liveness;
 use rustc_hash::FxHashMap;
 
@@ -121,6 +123,9 @@ impl Selector<'_, '_> {
             |test: fn(Scalar) -> bool| test(ty.scalar) || operands.iter().any(|it| test(it.ty().scalar));
         if has(|scalar| matches!(scalar.bits(), 8 | 16)) {
             return Err(self.lacks("types of 8 or 16 bits"));
+        }
+        if has(|scalar| scalar == Scalar::F64) {
+            self.interface.flags |= GlobalFlags::DOUBLES;
         }
         if op != Store && (op.effect() == Effect::Writes || op == ImageLoad) {
             self.recent.forget_writable();

@@ -28,13 +28,19 @@ impl Selector<'_, '_> {
         if a.len() == 1 || !self.code.precise && (is_scattered(a) || is_scattered(b)) {
             let mut sum = Vector::from(Lane::Literal(0));
             for at in 0..a.len() {
-                let product = self.code.lanewise(Opcode::Mul.into(), &[a, b].map(|it| self.code.floats(it[at].into())));
+                let product =
+                    self.code.lanewise(Opcode::Mul.into(), &[a, b].map(|it| self.code.floats(it[at].into())));
                 sum = if at == 0 { product } else { self.add(product.into(), sum.into()) };
             }
             return sum;
         }
         let sources = [a, b].map(|lanes| self.code.floats(lanes).read(Reading::Whole));
-        self.code.compute([Opcode::Dp2, Opcode::Dp3, Opcode::Dp4][a.len() - 2].into(), Kind::Value, 1, &sources)
+        self.code.compute(
+            [Opcode::Dp2, Opcode::Dp3, Opcode::Dp4][a.len() - 2].into(),
+            Kind::Value,
+            1,
+            &sources,
+        )
     }
 
     /// A sum as one dot product for each lane, if that takes fewer instructions.
@@ -50,7 +56,8 @@ impl Selector<'_, '_> {
         let chain = terms.iter().map(pieces).sum::<usize>() - usize::from(products < terms.len());
 
         let mut result = terms[0][0];
-        let across = |at: usize| [0, 1].map(|side| terms.iter().map(|term| term[side][at]).collect::<Vector>());
+        let across =
+            |at: usize| [0, 1].map(|side| terms.iter().map(|term| term[side][at]).collect::<Vector>());
         let dots: SmallVec<[_; 4]> = result.positions().map(|at| (at, across(at))).collect();
         let mut gathered = SmallVec::<[Vector; 8]>::new();
         for &factors in dots.iter().flat_map(|dot| &dot.1) {
@@ -58,7 +65,12 @@ impl Selector<'_, '_> {
                 gathered.push(factors);
             }
         }
-        if dots.len() + gathered.iter().map(|&factors| self.code.spread(factors)).sum::<usize>() >= chain {
+        let cost = dots.len() + gathered.iter().map(|&factors| self.code.spread(factors)).sum::<usize>();
+        // Lanes that will be computed together are best read together.
+        let are_alike =
+            |factors: &[Vector; 2]| factors.iter().all(|&lanes| self.code.are_computed_alike(lanes));
+        let is_closer = || !terms.iter().all(are_alike) && dots.iter().all(|dot| are_alike(&dot.1));
+        if cost > chain || cost == chain && !is_closer() {
             return None;
         }
         dots.into_iter().for_each(|(at, [a, b])| result[at] = self.dot(a, b)[0]);
