@@ -133,8 +133,7 @@ impl Lowering<'_> {
                 Ok([element.map_or(first, |index| self.builder.binary(Op::Element, first, index))][..].into())
             }
             _ if matches!(self.program.types.get(place.ty), Type::Interface(_)) => {
-                let message =
-                    "class linkage is not supported: an interface's class must be known when compiling";
+                let message = "class linkage is not supported for an interface inside a struct";
                 Err(Diagnostic::unsupported(self.builder.position, message))
             }
             _ => Err(Diagnostic::error(self.builder.position, "a buffer can't hold this object")),

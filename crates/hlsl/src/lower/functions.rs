@@ -191,7 +191,7 @@ impl Lowering<'_> {
         };
         let choices: Vec<_> = self.survey.classes.iter().filter_map(implementation).collect();
         if choices.is_empty() {
-            let message = "class linkage is not supported: an interface's class must be known when compiling";
+            let message = "no class that implements this method is ever used through its interface";
             return Err(Diagnostic::unsupported(function.span, message));
         }
         self.builder.begin_switch(arguments[0][0], Hint::None);

@@ -60,6 +60,8 @@ pub struct LowerOptions {
     pub default_set: u32,
     /// A matrix in a raw buffer lies row by row, whatever its type says.
     pub row_major_raw_matrices: bool,
+    /// Whether an interface may be left to the application, as a specialization constant.
+    pub class_linkage: bool,
     /// `-Gis`: everything is `precise`.
     pub ieee_strict: bool,
 }
@@ -74,7 +76,7 @@ pub fn lower(
     diagnostics: &mut Diagnostics,
 ) -> Result<Module> {
     let mut module = Module::new(dialect.profile);
-    let survey = Survey::new(program);
+    let survey = Survey::new(program, entry);
     let mut lowering = Lowering {
         program,
         interner,

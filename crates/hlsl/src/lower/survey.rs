@@ -2,8 +2,10 @@
 
 use prismc_base::Arena;
 
+use super::uniforms::is_interface;
 use crate::tree::{
-    Contents, Direction, ExpressionId, ExpressionKind, Program, Reshape, Type, TypeId, VariableId,
+    Contents, Direction, Entry, ExpressionId, ExpressionKind, Program, Reshape, Storage, Type, TypeId,
+    VariableId,
 };
 
 pub(super) struct Survey {
@@ -14,7 +16,7 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub(super) fn new(program: &Program) -> Survey {
+    pub(super) fn new(program: &Program, entry: &Entry) -> Survey {
         let written = Arena::filled(false, program.variables.len());
         let mut survey = Survey { written, classes: Vec::new() };
         for expression in program.expressions.values() {
@@ -36,6 +38,14 @@ impl Survey {
                 }
                 _ => {}
             }
+        }
+        let globals =
+            program.variables.iter().filter(|(_, variable)| matches!(variable.storage, Storage::Uniform(_)));
+        let parameters = program[program[entry.function].parameters].iter().copied();
+        if globals.map(|(id, _)| id).chain(parameters).any(|id| is_interface(program, id)) {
+            let classes = program.types.structs.iter().filter(|(_, class)| !class.interfaces.is_empty());
+            let classes = classes.filter_map(|(id, _)| program.types.find(Type::Struct(id)));
+            classes.for_each(|class| survey.note_class(program, class));
         }
         survey
     }

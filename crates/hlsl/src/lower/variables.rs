@@ -8,6 +8,7 @@ use super::Lowering;
 use super::anatomy::Leaf;
 use super::places::{Kind, Place};
 use super::survey::has_effects;
+use super::uniforms::is_interface;
 use crate::tree::{Contents, ExpressionId, Modifiers, Scalar, Storage, TypeId, VariableId};
 
 #[derive(Default)]
@@ -34,7 +35,9 @@ impl Lowering<'_> {
     fn global(&mut self, id: VariableId) -> Result<Place> {
         let (variable, written) = (&self.program[id], self.survey.written[id]);
         Ok(match variable.storage {
-            Storage::Uniform(_) | Storage::PushConstant if !written => self.uniform(id)?,
+            Storage::Uniform(_) | Storage::PushConstant if !written && !is_interface(self.program, id) => {
+                self.uniform(id)?
+            }
             Storage::GroupShared => self.allocate(id, ir::Storage::Shared),
             Storage::Specialization(number) => {
                 let default =

@@ -265,6 +265,11 @@ impl Types {
         }
     }
 
+    /// The id of a type that has been interned.
+    pub fn find(&self, ty: Type) -> Option<TypeId> {
+        self.ids.get(&ty).copied()
+    }
+
     pub fn intern(&mut self, ty: Type) -> TypeId {
         match ty {
             Type::Void => TypeId::VOID,

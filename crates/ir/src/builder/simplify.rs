@@ -257,8 +257,11 @@ impl Builder<'_> {
             let mask = constant.lanes().iter().rev().fold(0, |mask, &bit| mask << 1 | bit as u8);
             return Some(self.blend(otherwise, then, mask));
         }
-        if then == otherwise {
+        if then == otherwise || otherwise.is_constant() && self.is_undefined(otherwise) {
             return Some(then);
+        }
+        if then.is_constant() && self.is_undefined(then) {
+            return Some(otherwise);
         }
         let may_invert = |not: &Instruction| not.flags.contains(Flags::ORDERED) && self.target.is_none();
         if let Some(&[opposite]) = self.function.operands_if(condition, Op::Not)

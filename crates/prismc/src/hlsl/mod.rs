@@ -116,6 +116,7 @@ fn lowering(options: &Options) -> LowerOptions {
         layout,
         sequential_locations,
         as_dxc_spirv: is_dxc,
+        class_linkage: !is_bytecode,
         default_set: options.vulkan.default_set,
         row_major_raw_matrices: options.vulkan.legacy_buffer_matrix_order && !is_bytecode,
         ieee_strict: options.ieee_strict,

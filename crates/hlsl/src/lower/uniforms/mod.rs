@@ -4,6 +4,7 @@
 //! buffer is laid out only when the code first names one of its members.
 
 mod blocks;
+mod linkage;
 mod reflection;
 mod resources;
 
@@ -16,6 +17,7 @@ use super::anatomy::has_numbers;
 use super::places::{Address, Kind, Place};
 use crate::tree::{BufferId, BufferKind, Contents, Entry, List, Modifiers, Storage, TypeId, VariableId};
 use blocks::Block;
+pub(super) use linkage::is_interface;
 
 #[derive(Default)]
 pub(super) struct Uniforms {
@@ -23,13 +25,15 @@ pub(super) struct Uniforms {
     homes: FxHashMap<VariableId, Home>,
     /// The view of a descriptor heap as each type.
     heaps: FxHashMap<TypeId, ir::VariableId>,
+    /// The id of the next interface's specialization constant.
+    next_linkage: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
 struct Home {
     /// Its block, and which member of that block's data it is.
     numbers: Option<(usize, u32)>,
-    /// The first of its resources.
+    /// The first of its resources, or of an interface's constants.
     first: ir::VariableId,
 }
 
@@ -39,6 +43,7 @@ impl Lowering<'_> {
         let variable = &self.program[id];
         variable.modifiers.contains(Modifiers::UNIFORM)
             || self.program.types.contents(variable.ty) == Contents::RESOURCES
+            || is_interface(self.program, id)
     }
 
     pub(super) fn declare_uniforms(&mut self, entry: &Entry) -> Result<()> {
@@ -116,13 +121,16 @@ impl Lowering<'_> {
             .filter(|_| !is_varying)
             .and_then(|block| Some((block, self.uniforms.blocks[block].add(id, has_numbers)?)));
         self.uniforms.homes.insert(id, Home { numbers, first: self.builder.module.variables.next_id() });
-        self.declare_resources(id)
+        if is_interface(self.program, id) { self.declare_linkage(id) } else { self.declare_resources(id) }
     }
 
     pub(super) fn uniform(&mut self, id: VariableId) -> Result<Place> {
         let (Home { numbers, first }, ty) = (self.uniforms.homes[&id], self.program[id].ty);
         if self.program[id].storage == Storage::PushConstant {
             return Ok(Place::memory(ty, first, true));
+        }
+        if is_interface(self.program, id) {
+            return self.linked(id, first);
         }
         let address = |(block, member)| -> Result<Address> {
             self.lay_out(block)?;
