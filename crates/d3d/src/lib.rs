@@ -19,6 +19,7 @@ pub mod d3dbc;
 mod features;
 mod listing;
 pub mod reflection;
+pub mod root_signature;
 mod shader;
 pub mod signature;
 mod statistics;

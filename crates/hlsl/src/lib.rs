@@ -15,6 +15,7 @@ mod vocabulary;
 pub use check::check;
 pub use dialect::{Dialect, Version};
 pub use lower::{BufferLayout, LowerOptions, lower};
+pub use parse::literals::unescape;
 
 /// An error that is in the diagnostics already.
 #[derive(Clone, Copy, Debug)]

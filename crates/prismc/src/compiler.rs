@@ -36,6 +36,19 @@ impl Compiler {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> Result<Output, Error> {
+        #[cfg(all(feature = "hlsl", feature = "d3d-out"))]
+        if let Some(version) = options.profile.and_then(crate::Profile::root_signature)
+            && let Some(file) = source.to_file()
+        {
+            let mut reports = Diagnostics::default();
+            let tokens = self.front_end.preprocess(&file, options, Purpose::Parsing, includes, &mut reports);
+            let container = self.front_end.root_signature(&tokens, options).and_then(|found| {
+                found.map(|(text, span)| crate::root_signature::alone(&text, version, span)).transpose()
+            });
+            let container = container.map_err(|error| reports.report(error)).ok().flatten();
+            let container = container.filter(|_| !reports.has_errors());
+            return conclude(container, resolve(reports.into_vec(), &tokens, source), String::new(), options);
+        }
         self.translate(source, options, includes, |module, lines| write::write(module, options, lines))
     }
 

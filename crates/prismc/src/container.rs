@@ -54,6 +54,12 @@ impl Container {
         self.chunks.retain(|chunk| chunk.0 != *tag);
     }
 
+    /// Checks that its root signature, if it has one, binds all that its code declares.
+    pub fn verify_root_signature(&self) -> Result<(), Error> {
+        let verdict = prismc_d3d::root_signature::verify(&self.borrowed());
+        verdict.map_err(|report| Diagnostic::without_places(*report, None).into())
+    }
+
     /// The file, with a new checksum.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.borrowed().write()

@@ -22,8 +22,10 @@ pub(crate) fn target(module: &Module) -> Result<Target> {
 
 pub(crate) fn write(module: &Module, options: &Options) -> Result<Vec<u8>> {
     let &Options { all_resources_bound, ieee_strict, .. } = options;
-    let options = dxbc::Options { compile_flags: compile_flags(options), all_resources_bound, ieee_strict };
-    Ok(dxbc::write(module, options)?.write())
+    let choices = dxbc::Options { compile_flags: compile_flags(options), all_resources_bound, ieee_strict };
+    let mut container = dxbc::write(module, choices)?;
+    crate::root_signature::attach(&mut container, module, options)?;
+    Ok(container.write())
 }
 
 /// The options as the `D3DCOMPILE_*` bits that reflection reports.

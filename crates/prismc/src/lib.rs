@@ -39,6 +39,8 @@ mod profile;
 mod read;
 #[cfg(feature = "reflect")]
 pub mod reflection;
+#[cfg(feature = "d3d-out")]
+mod root_signature;
 mod schedule;
 #[cfg(feature = "naga")]
 mod shading_language;
@@ -62,5 +64,5 @@ pub use options::{
 };
 pub use outcome::{Error, Output};
 pub use prismc_passes::fixed_state::{Comparison, FixedState, Fog, FogMode, FogSource, SamplerDimension};
-pub use profile::Profile;
+pub use profile::{Profile, RootSignatureVersion};
 pub use source::Source;

@@ -26,7 +26,7 @@ pub(crate) fn read(format: Format, bytes: &[u8], options: &Options, dump: &mut S
 
 #[cfg(feature = "spirv-in")]
 fn read_spirv(bytes: &[u8], options: &Options, dump: &mut String) -> Result<Module> {
-    let stage = options.profile.map(|profile| profile.0.stage);
+    let stage = options.shader_profile().map(|profile| profile.stage);
     let entry = prismc_spirv_in::Entry { name: options.entry.as_deref(), stage };
     if options.dump == Some(crate::Dump::Cfg) {
         *dump = prismc_spirv_in::graphviz(bytes, entry)?;

@@ -19,14 +19,18 @@ pub(super) struct Edits {
     /// Files to attach.
     pub(super) private_data: Option<String>,
     pub(super) root_signature: Option<String>,
+    /// A file whose root signature must fit the shader.
+    pub(super) verified_root_signature: Option<String>,
     /// Whether all but the root signature goes.
     pub(super) extracts_root_signature: bool,
 }
 
 impl Edits {
     pub(super) fn apply(&self, shader: Source) -> Result<Source, Failure> {
-        let needs_container =
-            self.private_data.is_some() || self.root_signature.is_some() || self.extracts_root_signature;
+        let needs_container = [&self.private_data, &self.root_signature, &self.verified_root_signature]
+            .iter()
+            .any(|file| file.is_some())
+            || self.extracts_root_signature;
         // As with FXC, stripping leaves the models before 4 alone.
         if !needs_container && (self.stripped.is_empty() || shader.format() == Format::D3dbc) {
             return Ok(shader);
@@ -38,6 +42,12 @@ impl Edits {
         }
         if let Some(path) = &self.root_signature {
             container.set(ROOT_SIGNATURE, &root_signature(&Source::new(path, read(path)?))?);
+            container.verify_root_signature()?;
+        }
+        if let Some(path) = &self.verified_root_signature {
+            let mut joined = container.clone();
+            joined.set(ROOT_SIGNATURE, &root_signature(&Source::new(path, read(path)?))?);
+            joined.verify_root_signature()?;
         }
         if self.extracts_root_signature {
             container = Container::default();

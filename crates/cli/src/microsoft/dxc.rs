@@ -100,11 +100,18 @@ fn complete(line: &mut Line) -> Result<(), Failure> {
     }
     if line.only_preprocesses {
         line.outputs.preprocessed.get_or_insert_with(|| beside_input("i"));
+    } else if line.options.profile.is_some_and(|profile| profile.root_signature().is_some()) {
+        line.options.target = prismc::Format::Dxbc;
+        return Ok(());
     } else if !line.wants_spirv {
         return Err(Failure::Other("writing DXIL is not supported; add `-spirv` to write SPIR-V".to_owned()));
     }
     // DXC raises an older profile to 6.0.
-    if let Some(profile) = line.options.profile.filter(|profile| profile.bytecode() != prismc::Format::Dxil) {
+    if let Some(profile) = line
+        .options
+        .profile
+        .filter(|profile| profile.bytecode() != prismc::Format::Dxil && profile.root_signature().is_none())
+    {
         line.options.profile = Some(format!("{}_6_0", &profile.to_string()[..2]).parse()?);
     }
     if !line.wants_spirv {

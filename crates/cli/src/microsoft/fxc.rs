@@ -54,6 +54,7 @@ const SWITCHES: &[Switch] = &[
     switch("O3", Value::None, Flag("-O3")),
     switch("all_resources_bound", Value::None, Flag("-all_resources_bound")),
     switch("enable_unbounded_descriptor_tables", Value::None, Flag("-enable_unbounded_descriptor_tables")),
+    switch("force_rootsig_ver", Word("PROFILE"), Flag("-force-rootsig-ver")),
     switch("Qstrip_reflect", Value::None, Set("Leave out reflection and statistics",
         |line, _| line.edits.stripped.extend(chunks::REFLECTION))),
     switch("Qstrip_debug", Value::None, Set("Leave out debug information",
@@ -66,6 +67,8 @@ const SWITCHES: &[Switch] = &[
     switch("getprivate", FILE, Set("Write the private data", |line, path| line.outputs.private_data = Some(path))),
     switch("setrootsignature", FILE, Set("Attach the root signature that this file holds",
         |line, path| line.edits.root_signature = Some(path))),
+    switch("verifyrootsignature", FILE, Set("Check the shader against the root signature that this file holds",
+        |line, path| line.edits.verified_root_signature = Some(path))),
     switch("extractrootsignature", OptionalPath, Set("Write only the root signature", |line, path| {
         line.edits.extracts_root_signature = true;
         line.outputs.object = Some(path).filter(|path| !path.is_empty()).or(line.outputs.object.take());

@@ -45,8 +45,7 @@ impl Lifter<'_> {
         let builder = &mut self.builder;
         let op = match (opcode, operands) {
             (Mov, _) => return Some(operands[0]),
-            // Writing `a0` rounds down, which is right for `vs_1_1`'s `mov`.
-            (MovA, _) => return Some(builder.with_float(Op::FAdd, operands[0], 0.5)),
+            (MovA, _) => Op::Round,
             (Add, _) => Op::FAdd,
             (Sub, _) => Op::FSub,
             (Mul, _) => Op::FMulLegacy,

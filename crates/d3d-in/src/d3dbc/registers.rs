@@ -121,6 +121,7 @@ impl Lifter<'_> {
             File::Temp | File::Predicate => {}
             File::TEXTURE if self.has_texture_results() => {}
             File::Address if !self.state.version.is_pixel() => {
+                // `mova` has rounded to the nearest, while the `mov` of `vs_1_1` rounds down.
                 let whole = self.builder.unary(Op::Floor, value);
                 value = self.builder.convert(Op::FToS, whole, Scalar::I32);
             }

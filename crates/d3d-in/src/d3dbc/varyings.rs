@@ -196,11 +196,11 @@ impl Lifter<'_> {
         builder.shuffle((0..4).map(|lane| if lane < link.ty.lanes { (value, lane) } else { (zero, 0) }))
     }
 
-    /// Before model 3, colours are clamped on their way to the pixel shader.
+    /// Before model 3, colours are clamped on their way to the pixel shader. So is `ps_1_x`'s `r0`.
     pub(super) fn store_outputs(&mut self) {
         for link in self.state.varyings.outputs.clone() {
             let mut value = self.load(link.register);
-            if link.register.file == File::Attribute {
+            if matches!(link.register.file, File::Attribute | File::Temp) {
                 value = self.builder.unary(Op::Saturate, value);
             }
             if link.ty.lanes == 1 {

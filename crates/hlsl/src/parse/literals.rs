@@ -53,7 +53,7 @@ fn float(text: &str) -> Option<Literal> {
 
 /// Appends what a string or a character token stands for. An unknown escape is the escaped character.
 /// Returns whether the code of each numeric escape fits in a byte.
-pub(super) fn unescape(token: &str, text: &mut String) -> bool {
+pub fn unescape(token: &str, text: &mut String) -> bool {
     let mut fits = true;
     let mut characters = token.get(1..token.len().saturating_sub(1)).unwrap_or_default().chars().peekable();
     while let Some(character) = characters.next() {

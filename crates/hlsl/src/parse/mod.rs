@@ -9,7 +9,7 @@
 mod declarations;
 mod effects;
 mod expressions;
-mod literals;
+pub(crate) mod literals;
 mod names;
 mod statements;
 mod types;

@@ -17,15 +17,22 @@ const FOG_LOCATION: u32 = 30;
 
 /// Only vertex and pixel shaders change.
 pub fn build_in(module: &mut Module, state: &FixedState) -> Result<()> {
+    if module.profile.stage == Stage::Vertex && module.profile.model < Model(3, 0) {
+        wrap_entry(module, vertex::default_to_white)?;
+    }
     let wrap = match module.profile.stage {
         _ if *state == FixedState::default() => return Ok(()),
         Stage::Vertex => vertex::wrap,
         Stage::Pixel => pixel::wrap,
         _ => return Ok(()),
     };
+    wrap_entry(module, |builder| wrap(builder, state))
+}
+
+fn wrap_entry(module: &mut Module, wrap: impl FnOnce(&mut Builder<'_>) -> Result<()>) -> Result<()> {
     let name = module.functions[module.entry].name.clone();
     let mut builder = Builder::new(module, name);
-    wrap(&mut builder, state)?;
+    wrap(&mut builder)?;
     let function = builder.finish();
     module.entry = module.functions.push(function);
     Ok(())
@@ -75,8 +82,9 @@ fn rewrite_output(
     Some(value)
 }
 
-fn add_scalar(module: &mut Module, direction: Direction, varying: Varying) -> VariableId {
-    let (data, name) = (module.data.leaf(Type::F32), format!("{}{}", varying.semantic, varying.index));
+fn add_varying(module: &mut Module, direction: Direction, lanes: u8, varying: Varying) -> VariableId {
+    let (data, name) =
+        (module.data.leaf(Type::F32.with_lanes(lanes)), format!("{}{}", varying.semantic, varying.index));
     match direction {
         Direction::In => module.add_variable(format!("in.{name}"), data, Storage::Input(varying.into())),
         Direction::Out => module.add_variable(format!("out.{name}"), data, Storage::Output(varying.into())),
@@ -94,5 +102,5 @@ fn links_by_semantic(module: &Module) -> bool {
 
 fn add_fog(module: &mut Module, direction: Direction) -> VariableId {
     let location = (!links_by_semantic(module)).then_some(Packing { row: FOG_LOCATION, lane: 0 });
-    add_scalar(module, direction, Varying { semantic: "FOG".into(), location, ..Varying::default() })
+    add_varying(module, direction, 1, Varying { semantic: "FOG".into(), location, ..Varying::default() })
 }

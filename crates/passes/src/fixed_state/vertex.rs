@@ -1,10 +1,10 @@
 //! What follows the vertex shader: clip planes, the point's size and the fog's factor.
 
 use prismc_base::{Diagnostic, Limit, Result, Span};
-use prismc_ir::{Builder, Builtin, Constant, Op, Type, Value, Varying};
+use prismc_ir::{Builder, Builtin, Constant, Op, Storage, Type, Value, Variable, Varying};
 
 use super::{
-    Direction, FixedState, FogMode, add_fog, add_scalar, find, is_fog, is_named, links_by_semantic,
+    Direction, FixedState, FogMode, add_fog, add_varying, find, is_fog, is_named, links_by_semantic,
     rewrite_output,
 };
 
@@ -20,6 +20,19 @@ pub(super) fn wrap(builder: &mut Builder<'_>, state: &FixedState) -> Result<()> 
     }
     if state.fog.mode == Some(FogMode::Vertex) {
         pass_fog(builder);
+    }
+    Ok(())
+}
+
+/// Before model 3, a pixel shader sees white where the vertex shader gives no `COLOR0`.
+pub(super) fn default_to_white(builder: &mut Builder<'_>) -> Result<()> {
+    builder.call(builder.module.entry, &[]);
+    let is_diffuse = |variable: &Variable| matches!(&variable.storage, Storage::Output(varying) if is_named(varying, "COLOR") && varying.index == 0);
+    if !builder.module.variables.values().any(is_diffuse) {
+        let varying = Varying { semantic: "COLOR".into(), ..Varying::default() };
+        let output = add_varying(builder.module, Direction::Out, 4, varying);
+        let white = builder.float(Type::F32.with_lanes(4), 1.0);
+        builder.store(output, &[], white);
     }
     Ok(())
 }
@@ -45,9 +58,10 @@ fn clip(builder: &mut Builder<'_>, planes: &[Option<[f32; 4]>]) -> Result<()> {
             builder.constant(Constant::from_lanes(position.ty(), |lane| plane[lane].to_bits().into()));
         let distance = builder.binary(Op::Dot, position, plane);
         let (semantic, builtin) = ("SV_ClipDistance".into(), Some(Builtin::ClipDistance));
-        let output = add_scalar(
+        let output = add_varying(
             builder.module,
             Direction::Out,
+            1,
             Varying { semantic, index, builtin, ..Varying::default() },
         );
         builder.store(output, &[], distance);
@@ -61,7 +75,7 @@ fn size_points(builder: &mut Builder<'_>, sizes: [f32; 3]) {
     let builtin = Some(Builtin::PointSize);
     if rewrite_output(builder, |varying| varying.builtin == builtin, clamp).is_none() {
         let varying = Varying { semantic: "PSIZE".into(), builtin, ..Varying::default() };
-        let (output, size) = (add_scalar(builder.module, Direction::Out, varying), clamp(builder, size));
+        let (output, size) = (add_varying(builder.module, Direction::Out, 1, varying), clamp(builder, size));
         builder.store(output, &[], size);
     }
 }

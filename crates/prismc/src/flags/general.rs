@@ -1,6 +1,7 @@
 //! The flags that bear on the language, or on every target.
 
 use super::{Flag, Refusal, choose, flag, set};
+use crate::profile::ROOT_SIGNATURE_VERSIONS;
 use crate::{Dump, Format, Language, MatrixOrder, Options, Strictness};
 
 const ALWAYS_OPTIMIZED: &str = "Accepted; the output is always optimized";
@@ -37,6 +38,10 @@ pub(super) const FLAGS: &[Flag] = &[
         |options, _| set(&mut options.all_resources_bound, true)),
     flag("-enable_unbounded_descriptor_tables", &[], "Allow resource arrays without a size under FXC's limits",
         |options, _| set(&mut options.unbounded_descriptor_tables, true)),
+    flag("-rootsig-define", &["MACRO"], "Take the root signature of DXBC from this macro",
+        |options, values| set(&mut options.root_signature_macro, Some(values[0].to_owned()))),
+    flag("-force-rootsig-ver", &["rootsig_1_0|rootsig_1_1"], "The version of that root signature [default: rootsig_1_1]",
+        |options, values| set(&mut options.root_signature_version, choose(values[0], ROOT_SIGNATURE_VERSIONS)?)),
     flag("-HV", &["2016|2017|2018|2021|202x"], "The version of HLSL",
         |options, values| set(&mut options.language, Some(choose(values[0], LANGUAGES)?))),
     flag("-enable-16bit-types", &[], "Make half and the min16 types 16 bits wide",

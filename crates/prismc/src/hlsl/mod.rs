@@ -8,7 +8,7 @@ use prismc_base::{Diagnostics, Span};
 use prismc_hlsl::tree::Majority;
 use prismc_hlsl::{Dialect, LowerOptions, Version};
 use prismc_ir::Module;
-use prismc_preprocess::{Preprocessed, Preprocessor, Rules, SourceFile};
+use prismc_preprocess::{Preprocessed, Preprocessor, Rules, SourceFile, TokenKind};
 
 use crate::{
     BufferLayout, Conventions, Diagnostic, Error, Format, Include, Includes, Language, MatrixOrder, Options,
@@ -54,7 +54,7 @@ impl FrontEnd {
             defines: &defines,
             fxc_limits: options.fxc_limits,
             recover: purpose == Purpose::Printing,
-            final_macro: None,
+            final_macro: root_signature_macro(options),
         };
         self.preprocessor.run(file, &options, &mut CallersIncludes(includes), reports)
     }
@@ -73,7 +73,36 @@ impl FrontEnd {
         let (interner, entry) =
             (self.preprocessor.interner_mut(), options.entry.as_deref().unwrap_or("main"));
         let (program, entry) = prismc_hlsl::check(&text.tokens, interner, dialect, entry, reports)?;
-        Some(prismc_hlsl::lower(&program, &entry, interner, dialect, lowering(options), reports))
+        let module = prismc_hlsl::lower(&program, &entry, interner, dialect, lowering(options), reports);
+        Some(module.and_then(|mut module| {
+            if let Some((text, span)) = self.root_signature(text, options)? {
+                (module.settings.root_signature, module.settings.root_signature_position) =
+                    (Some(text), span.start.0);
+            }
+            Ok(module)
+        }))
+    }
+
+    /// The text of the macro that holds the root signature, if the options name one, and its place.
+    pub(crate) fn root_signature(
+        &self,
+        text: &Preprocessed,
+        options: &Options,
+    ) -> prismc_base::Result<Option<(String, Span)>> {
+        let Some(name) = root_signature_macro(options) else { return Ok(None) };
+        let refuse = |span, complaint| {
+            prismc_base::Diagnostic::error(span, format!("the root signature's macro `{name}` {complaint}"))
+        };
+        let tokens = text.final_macro.as_ref().ok_or_else(|| refuse(Span::NONE, "is not defined"))?;
+        let mut joined = String::new();
+        for token in tokens {
+            if token.kind != TokenKind::String
+                || !prismc_hlsl::unescape(self.preprocessor.interner().text(token.text), &mut joined)
+            {
+                return Err(refuse(token.span, "must hold only strings"));
+            }
+        }
+        Ok(Some((joined, tokens.first().map_or(Span::NONE, |first| first.span))))
     }
 
     pub(crate) fn print(&self, tokens: &Preprocessed) -> String {
@@ -82,7 +111,7 @@ impl FrontEnd {
 }
 
 pub(crate) fn dialect(options: &Options) -> Result<Dialect, Error> {
-    let Some(profile) = options.profile else {
+    let Some(profile) = options.shader_profile() else {
         let report = prismc_base::Diagnostic::error(Span::NONE, "HLSL needs a profile")
             .with_help("name the stage and the shader model, as in `-T ps_5_0`");
         return Err(Diagnostic::of_options(*report).into());
@@ -97,8 +126,16 @@ pub(crate) fn dialect(options: &Options) -> Result<Dialect, Error> {
         backwards_compatible: options.strictness == Strictness::Compatible,
         strict: options.strictness == Strictness::Strict,
         fxc_limits: options.fxc_limits,
-        ..Dialect::new(profile.0)
+        ..Dialect::new(profile)
     })
+}
+
+fn root_signature_macro(options: &Options) -> Option<&str> {
+    let given = options.root_signature_macro.as_deref();
+    match options.profile?.root_signature() {
+        Some(_) => options.entry.as_deref().or(given).or(Some("main")),
+        None => given,
+    }
 }
 
 fn lowering(options: &Options) -> LowerOptions {

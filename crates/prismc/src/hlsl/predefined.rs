@@ -38,7 +38,7 @@ pub(super) fn macros(version: Version, options: &Options) -> Vec<Macro> {
         Version::V202x => "2029",
     };
     let mut macros = [&DXC[..], &[("__HLSL_VERSION", year)]].concat();
-    macros.extend(options.profile.into_iter().flat_map(|profile| target(profile.0)));
+    macros.extend(options.shader_profile().into_iter().flat_map(target));
     if options.native_16_bit_types {
         macros.push(("__HLSL_ENABLE_16_BIT", "1"));
     }

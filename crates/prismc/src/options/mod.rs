@@ -8,7 +8,7 @@ pub use self::vulkan::{
     Bindable, BindingShift, BufferLayout, Conventions, FixedBinding, RegisterClass, VulkanOptions,
     VulkanVersion,
 };
-use crate::{FixedState, Format, Profile};
+use crate::{FixedState, Format, Profile, RootSignatureVersion};
 
 /// How to compile. Start from [`Options::default`] and set what differs.
 ///
@@ -59,6 +59,11 @@ pub struct Options {
     /// Keep the registers of unused resources reserved, as FXC does
     /// (`-flegacy-resource-reservation`).
     pub legacy_resource_reservation: bool,
+    /// A macro whose strings are the root signature of DXBC output, in place of the entry point's
+    /// attribute (`-rootsig-define`).
+    pub root_signature_macro: Option<String>,
+    /// The version in which that root signature is written (`-force-rootsig-ver`).
+    pub root_signature_version: RootSignatureVersion,
     /// What bears on SPIR-V output only.
     pub vulkan: VulkanOptions,
     /// Direct3D 9's render state, to be built into SPIR-V.
@@ -70,7 +75,11 @@ pub struct Options {
 impl Options {
     /// Whether the rules are FXC's rather than DXC's.
     pub(crate) fn is_fxc(&self) -> bool {
-        self.language.is_none() && self.profile.is_none_or(|profile| profile.0.model < Model(6, 0))
+        self.language.is_none() && self.shader_profile().is_none_or(|profile| profile.model < Model(6, 0))
+    }
+
+    pub(crate) fn shader_profile(&self) -> Option<prismc_base::Profile> {
+        self.profile?.shader()
     }
 }
 
