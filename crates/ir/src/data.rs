@@ -5,7 +5,7 @@ use std::ops::Index;
 use prismc_base::Arena;
 use rustc_hash::FxHashMap;
 
-use crate::Type;
+use crate::{Op, Type, Value};
 
 prismc_base::id! {
     /// A [`Data`] in the module's table. Equal types have the same id.
@@ -50,12 +50,23 @@ pub struct Member {
     pub offset: u32,
 }
 
+/// A step in computing an `i32` from specialization constants, on a stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LengthStep {
+    /// A scalar constant, or the handle of a specialization constant.
+    Push(Value),
+    /// `Select`, or an op on integers or `bool`s that SPIR-V allows in a constant.
+    Apply(Op),
+}
+
 /// A type's parts always come before it.
 #[derive(Clone, Debug, Default)]
 pub struct DataTable {
     /// Each type, with its count of leaves.
     list: Arena<DataId, (Data, u32)>,
     ids: FxHashMap<Data, DataId>,
+    /// The arrays whose lengths the application sets, and with no steps the types that hold one.
+    specialized: FxHashMap<DataId, Vec<LengthStep>>,
 }
 
 impl DataTable {
@@ -72,8 +83,33 @@ impl DataTable {
             }
         };
         let id = self.list.push((data.clone(), leaves));
+        let holds_specialized = match &data {
+            Data::Array { element, .. } => self.is_specialized(*element),
+            Data::Struct { members, .. } => members.iter().any(|member| self.is_specialized(member.data)),
+            _ => false,
+        };
+        self.specialized.extend(holds_specialized.then(|| (id, Vec::new())));
         self.ids.insert(data, id);
         id
+    }
+
+    /// A new type like `array`, whose own length is only the default. The passes leave a local that holds
+    /// one as it is, and only Vulkan has such types.
+    pub fn specialize(&mut self, array: DataId, length: Vec<LengthStep>) -> DataId {
+        let id = self.list.push(self.list[array].clone());
+        self.specialized.insert(id, length);
+        id
+    }
+
+    /// Whether the type's size depends on specialization constants.
+    #[inline]
+    pub fn is_specialized(&self, id: DataId) -> bool {
+        self.specialized.contains_key(&id)
+    }
+
+    /// Empty for all but an array that [`specialize`](Self::specialize) made.
+    pub fn specialized_length(&self, id: DataId) -> &[LengthStep] {
+        self.specialized.get(&id).map_or(&[], Vec::as_slice)
     }
 
     pub fn leaf(&mut self, ty: Type) -> DataId {

@@ -22,7 +22,7 @@ mod validate;
 mod value;
 
 pub use builder::{Builder, Checkpoint};
-pub use data::{Data, DataId, DataTable, Member};
+pub use data::{Data, DataId, DataTable, LengthStep, Member};
 pub use detail::{AtomicOp, Barrier, Detail, Flags, Hint, RayProperty, Reduction, Scan};
 pub use function::{Access, Function, Instruction, Label, ResourceUse};
 pub use interface::*;

@@ -331,13 +331,13 @@ ops! {
     DdyCoarse "ddy_coarse" Float(1), Derivative;
     DdxFine "ddx_fine" Float(1), Derivative;
     DdyFine "ddy_fine" Float(1), Derivative;
-    /// `input`: the handle of an input, giving its type. A front end may instead give a value that
+    /// `input, path…`: the handle of an input, giving its leaf. A front end may instead give a value that
     /// was loaded from inputs, and the passes trace it.
-    InterpolateCentroid "interpolate_centroid" Special(1, 1), Pure;
-    /// `input, sample index`.
-    InterpolateSample "interpolate_sample" Special(2, 2), Pure;
-    /// `input, offset`: two floats, in pixels from the centre.
-    InterpolateOffset "interpolate_offset" Special(2, 2), Pure;
+    InterpolateCentroid "interpolate_centroid" Special(1, MANY), Pure;
+    /// `input, sample index, path…`.
+    InterpolateSample "interpolate_sample" Special(2, MANY), Pure;
+    /// `input, offset, path…`. The offset is two floats, in pixels from the centre.
+    InterpolateOffset "interpolate_offset" Special(2, MANY), Pure;
     /// `input, vertex`: the value before interpolation.
     AttributeAtVertex "attribute_at_vertex" Special(2, 2), Pure;
     /// `condition`. The pixel writes nothing more, but runs on as a helper for its neighbours.

@@ -9,6 +9,7 @@ use crate::binary::Id;
 use crate::context::Context;
 use crate::error::{invalid, require, require_types, unsupported};
 use crate::interface::{self, GROUP_STAGES};
+use crate::lengths::Length;
 use crate::lift;
 use crate::pointers::{Place, Root};
 use crate::types::Shape;
@@ -47,12 +48,10 @@ fn declare_type(context: &mut Context<'_, '_>) -> Result<()> {
     let (op, id) = (context.instruction.op, context.operands.word()?);
     let shape = if op == Op::TypeArray {
         let element = context.operands.word()?;
-        let length = context.constant().map_err(|error| match error.cause {
-            Cause::Unsupported => unsupported("an array whose length is a specialization constant")
-                .with_help("fix the constant's value first, as `spirv-opt --freeze-spec-const` does"),
-            _ => error,
-        })?;
+        let length = context.index()?;
+        let Length { default: length, steps } = Length::of(&mut context.builder, length)?;
         require(length > 0 && length <= i32::MAX as u32, "an array's length is positive")?;
+        context.types.specialized.extend((!steps.is_empty()).then_some((id, steps)));
         Shape::Array { element, length }
     } else {
         context.types.read(op, id, &mut context.operands, context.annotations)?

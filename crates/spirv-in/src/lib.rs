@@ -23,6 +23,7 @@ mod formula;
 mod globals;
 mod id_map;
 mod interface;
+mod lengths;
 mod lift;
 mod limits;
 mod pointers;

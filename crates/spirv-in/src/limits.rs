@@ -7,6 +7,7 @@ pub(crate) const IDS: Limit = Limit::new("SPIR-V ids", 4_194_303);
 pub(crate) const TYPE_DEPTH: Limit = Limit::new("nested types", 64);
 pub(crate) const CALL_DEPTH: Limit = Limit::new("nested calls", 64);
 pub(crate) const DECORATIONS: Limit = Limit::new("decorations", 4_000_000);
+pub(crate) const LENGTH_STEPS: Limit = Limit::new("operations in the length of one array", 256);
 pub(crate) const LOCATIONS: Limit = Limit::new("locations", 4096);
 /// Counts each instruction, and each part of each struct, array or matrix that one handles whole.
 pub(crate) const EXPANDED: Limit =

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use prismc_base::{Error, Result, Span};
-use prismc_ir::{Dimension, Image, Number, Scalar, Type};
+use prismc_ir::{Dimension, Image, LengthStep, Number, Scalar, Type};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spirv::{Decoration, Dim, ImageFormat, Op, StorageClass};
 
@@ -82,11 +83,13 @@ struct Entry {
 pub(crate) struct Types {
     entries: IdMap<Entry>,
     members: Vec<Member>,
+    /// The arrays whose shapes hold only the default of their length.
+    pub(crate) specialized: FxHashMap<Id, Vec<LengthStep>>,
 }
 
 impl Types {
     pub(crate) fn new(bound: u32) -> Self {
-        Self { entries: IdMap::new("a type", bound), members: Vec::new() }
+        Self { entries: IdMap::new("a type", bound), members: Vec::new(), specialized: FxHashMap::default() }
     }
 
     pub(crate) fn fail(&mut self, id: Id, error: Error) {
@@ -140,6 +143,10 @@ impl Types {
     pub(crate) fn child_count(&self, id: Id) -> Result<u32> {
         match self.shape(id)? {
             Shape::Array { length: 0, .. } => Err(invalid("a runtime array is used as a value")),
+            Shape::Array { .. } if self.specialized.contains_key(&id) => {
+                let error = unsupported("using an array whole, if its length is a specialization constant,");
+                Err(error.with_help("fix the constant's value first, as `spirv-opt --freeze-spec-const` does"))
+            }
             Shape::Matrix { columns: count, .. }
             | Shape::Array { length: count, .. }
             | Shape::Struct { count, .. } => Ok(count),

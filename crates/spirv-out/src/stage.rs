@@ -10,10 +10,10 @@
 //! ```
 
 use prismc_base::{Diagnostic, Result, Span, Stage};
-use prismc_ir::{Barrier, Builtin, Domain, Module, Partitioning, Primitive, Storage, Type, Winding};
+use prismc_ir::{Barrier, Builtin, Domain, Module, Partitioning, Primitive, Scalar, Storage, Type, Winding};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Spv};
 
-use crate::binary::{EntryPoint, Ids};
+use crate::binary::{Assembler, EntryPoint, Ids};
 use crate::code::{self, Ending};
 use crate::interface::{builtins, variables};
 use crate::writer::Writer;
@@ -54,12 +54,25 @@ pub(crate) fn write_entry_point<'a>(writer: &mut Writer<'a>) -> Result<EntryPoin
     if goes_on {
         writer.out.effect(Spv::Return, &[]);
     }
+    if module.settings.keeps_special_floats {
+        special_float_modes(&mut writer.out);
+    }
     if options.maximal_reconvergence {
         writer.out.require_extension("SPV_KHR_maximal_reconvergence");
         writer.out.mode(MAXIMALLY_RECONVERGES, &[]);
     }
     let name = options.entry_name.as_ref().unwrap_or(&module.functions[module.entry].name);
     Ok(EntryPoint { model: modes(writer)?, name })
+}
+
+/// Only for the widths in use, since a device may lack the mode for the others.
+fn special_float_modes(out: &mut Assembler) {
+    for scalar in [Scalar::F16, Scalar::F32, Scalar::F64] {
+        if out.is_declared(scalar) {
+            out.require(Capability::SignedZeroInfNanPreserve);
+            out.mode(Mode::SignedZeroInfNanPreserve as u32, &[scalar.bits()]);
+        }
+    }
 }
 
 fn interlock_mode(writer: &mut Writer<'_>) {

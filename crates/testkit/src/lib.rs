@@ -15,6 +15,7 @@
 //! ```
 
 mod cache;
+mod compilers;
 mod device;
 mod format;
 mod pass;
@@ -24,12 +25,13 @@ mod spirv_tools;
 mod vulkan;
 mod wine;
 
+pub use compilers::{clang, clang_command, glslang};
 pub use device::{Device, Feature, Handle, Unsupported};
 pub use format::{Format, Number};
 pub use pass::{Attribute, Bound, Class, Draw, Pass, Primitives, Shader, Slot, Topology, VertexBuffer, Work};
 pub use reference::{Answer, Reference};
 pub use resource::{Address, Comparison, Filter, Image, Region, Resource, Role, Sampler, Shape};
-pub use spirv_tools::{assemble, disassemble, validate};
+pub use spirv_tools::{assemble, disassemble, optimize, validate};
 pub use vulkan::Vulkan;
 pub use wine::{Direct3d9, Direct3d11};
 

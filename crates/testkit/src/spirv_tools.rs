@@ -1,4 +1,4 @@
-//! Khronos's `spirv-val`, `spirv-as` and `spirv-dis`, as found on `PATH`.
+//! Khronos's `spirv-val`, `spirv-as`, `spirv-opt` and `spirv-dis`, as found on `PATH`.
 
 use std::io::{Seek, Write};
 use std::process::Command;
@@ -33,6 +33,11 @@ pub fn validate(module: &[u8]) -> Result<()> {
 /// Turns SPIR-V assembly into a module for Vulkan 1.2.
 pub fn assemble(text: &str) -> Result<Vec<u8>> {
     run("spirv-as", &["--target-env", "vulkan1.2", "-o", "-", "-"], text.as_bytes())
+}
+
+/// What `spirv-opt -O` makes of a module.
+pub fn optimize(module: &[u8]) -> Result<Vec<u8>> {
+    run("spirv-opt", &["-O", "--scalar-block-layout", "-o", "-", "-"], module)
 }
 
 pub fn disassemble(module: &[u8]) -> Result<String> {

@@ -44,6 +44,8 @@ record! {
         /// The specialization constants that may override the group size.
         pub group_size_ids: [Option<u32>; 3],
         pub wave_size: Option<u32>,
+        /// Whether the driver must keep infinities, NaN and the sign of zero.
+        pub keeps_special_floats: bool,
         pub early_depth_stencil: bool,
         pub post_depth_coverage: bool,
         /// What a geometry shader reads.

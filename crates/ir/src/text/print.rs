@@ -6,7 +6,7 @@ use prismc_base::Id;
 
 use super::Text;
 use crate::{
-    Constant, Data, DataId, Detail, Function, Hint, Instruction, Module, Op, Scalar, Storage, Type, Value,
+    Constant, Data, DataId, Detail, Function, Hint, Instruction, LengthStep, Module, Op, Scalar, Storage, Type, Value,
 };
 
 pub(super) const LANE_LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
@@ -43,6 +43,13 @@ impl Display for Module {
         for (id, variable) in self.variables.iter() {
             let (name, data) = (text(&variable.name), data_name(self, variable.data));
             writeln!(out, "variable @{} {name} {data} {}", id.0, storage(self, &variable.storage))?;
+        }
+        for (id, _) in self.data.iter().filter(|&(id, _)| !self.data.specialized_length(id).is_empty()) {
+            let steps = self.data.specialized_length(id).iter().map(|&step| match step {
+                LengthStep::Push(pushed) => value(self, pushed),
+                LengthStep::Apply(op) => op.name().to_owned(),
+            });
+            writeln!(out, "; the length of ${} is {}", id.0, list(steps))?;
         }
         for (id, function) in self.functions.iter() {
             let role = match id {

@@ -54,7 +54,8 @@ impl Fields {
             for access in function.instructions.iter().filter_map(|instruction| function.access(instruction))
             {
                 let Some(variable) = access.root.variable() else { continue };
-                if matches!(module.variables[variable].storage, Storage::Local | Storage::Private) {
+                let declared = &module.variables[variable];
+                if matches!(declared.storage, Storage::Local | Storage::Private) && !module.data.is_specialized(declared.data) {
                     if fields.variables[variable].is_none() {
                         fields.split(module, variable)?;
                     }

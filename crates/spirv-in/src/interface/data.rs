@@ -77,7 +77,11 @@ fn translate(context: &mut Context<'_, '_>, id: Id, memory: Memory) -> Result<Tr
             let stride = matches!(memory, Memory::Buffer(_))
                 .then(|| context.annotations.get(id, Decoration::ArrayStride).unwrap_or(0));
             let element = translate(context, element, memory)?;
-            array(context, element, length, stride, false)?
+            let mut array = array(context, element, length, stride, false)?;
+            if let Some(steps) = context.types.specialized.get(&id) {
+                array.data = context.builder.module.data.specialize(array.data, steps.clone());
+            }
+            array
         }
         (Shape::Struct { count, .. }, _) => structure(context, id, count, memory)?,
         _ => return Err(unsupported(format_args!("the type %{id}, in this kind of memory,"))),

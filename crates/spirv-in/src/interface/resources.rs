@@ -18,7 +18,8 @@ pub(crate) fn declare_resource(
     pointee: Id,
 ) -> Result<VariableId> {
     let (ty, count) = match context.types.shape(pointee)? {
-        Shape::Array { element, length } if class != StorageClass::PushConstant => (element, Some(length)),
+        Shape::Array { element, .. } if context.types.specialized.contains_key(&pointee) => (element, Some(0)),
+        Shape::Array { element, length } => (element, Some(length)),
         _ => (pointee, None),
     };
     let (data, mut resource) = match class {
@@ -40,6 +41,7 @@ pub(crate) fn declare_resource(
     resource.coherent |= context.sections.memory_model == MemoryModel::Vulkan;
     resource.coherent |= decoration(Decoration::Coherent).or(decoration(Decoration::Volatile)).is_some();
     resource.coherent &= resource.writable;
+    require(count.is_none() || class != StorageClass::PushConstant, "push constants are no array")?;
     resource.count = count;
     // A block without a name of its own goes by that of its type.
     let name =

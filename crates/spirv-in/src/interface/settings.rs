@@ -20,6 +20,17 @@ pub(super) fn has_mode(context: &Context<'_, '_>, wanted: Mode) -> bool {
     modes(context).any(|mode| mode.operands.0.get(1) == Some(&(wanted as u32)))
 }
 
+/// In a group, the IR has the quads that Direct3D makes of it: two by two where both sides are even.
+pub(crate) fn require_derivatives(context: &Context<'_, '_>) -> Result<()> {
+    let settings = &context.builder.module.settings;
+    let is_even = settings.group_size[..2].iter().all(|length| length % 2 == 0);
+    match [Mode::DerivativeGroupQuadsNV, Mode::DerivativeGroupLinearNV].map(|mode| has_mode(context, mode)) {
+        [false, false] => context.require_stage(&[Stage::Pixel]),
+        [is_square, _] if is_square == is_even && settings.group_size_ids == [None; 3] => Ok(()),
+        _ => Err(unsupported("this way of dividing this group into quads")),
+    }
+}
+
 pub(crate) fn read_settings(context: &mut Context<'_, '_>) -> Result<()> {
     for instruction in modes(context) {
         context.begin(instruction)?;
@@ -47,19 +58,19 @@ pub(crate) fn read_settings(context: &mut Context<'_, '_>) -> Result<()> {
 }
 
 /// Returns the stages that have the mode.
-fn read_mode(context: &mut Context<'_, '_>, mode: Mode) -> Result<&'static [Stage]> {
+fn read_mode<'a>(context: &mut Context<'a, '_>, mode: Mode) -> Result<&'a [Stage]> {
     if mode == Mode::LocalSizeId {
         let sizes =
             [context.value_of(Type::I32)?, context.value_of(Type::I32)?, context.value_of(Type::I32)?];
         return set_group_size(context, sizes).map(|()| GROUP_STAGES);
     }
-    let (stage, operands) = (context.entry.stage, &mut context.operands);
+    let (own, operands) = (&context.entry.stage, &mut context.operands);
     let settings = &mut context.builder.module.settings;
     let input = match mode {
         Mode::InputPoints => Some((Primitive::Point, 1)),
         Mode::InputLines => Some((Primitive::Line, 2)),
         Mode::InputLinesAdjacency => Some((Primitive::LineAdjacency, 4)),
-        Mode::Triangles if stage == Stage::Geometry => Some((Primitive::Triangle, 3)),
+        Mode::Triangles if *own == Stage::Geometry => Some((Primitive::Triangle, 3)),
         Mode::InputTrianglesAdjacency => Some((Primitive::TriangleAdjacency, 6)),
         _ => None,
     };
@@ -69,6 +80,8 @@ fn read_mode(context: &mut Context<'_, '_>, mode: Mode) -> Result<&'static [Stag
     }
     let (stages, ()): (&[Stage], ()) = match mode {
         Mode::LocalSize => (GROUP_STAGES, settings.group_size = operands.words()?),
+        Mode::SignedZeroInfNanPreserve => (std::slice::from_ref(own), settings.keeps_special_floats = true),
+        Mode::DerivativeGroupQuadsNV | Mode::DerivativeGroupLinearNV => (GROUP_STAGES, ()),
         Mode::OriginUpperLeft | Mode::DepthReplacing | Mode::StencilRefReplacingEXT => (&[Stage::Pixel], ()),
         Mode::DepthGreater | Mode::DepthLess | Mode::DepthUnchanged => (&[Stage::Pixel], ()),
         Mode::EarlyFragmentTests => (&[Stage::Pixel], settings.early_depth_stencil = true),

@@ -53,6 +53,10 @@ pub(crate) fn declare_varying(
     if context.entry.interface.binary_search(&id).is_err() {
         return Err(unsupported("using an input or output that the entry point doesn't list"));
     }
+    let data = plain_data(context, ty)?;
+    if context.builder.module.data.is_specialized(data) {
+        return Err(unsupported("an input or output whose length is a specialization constant"));
+    }
     let mut whole = Declaration { class, variable: id, member: None, ty, vertices: None };
     if whole.is_arrayed(context)? {
         let Shape::Array { element, length: length @ 1.. } = context.types.shape(ty)? else {

@@ -24,15 +24,14 @@ pub(crate) struct Atomic {
 
 impl Atomic {
     pub(crate) fn is_atomic(op: Spirv) -> bool {
-        (Spirv::AtomicLoad..=Spirv::AtomicXor).contains(&op)
+        (Spirv::AtomicLoad..=Spirv::AtomicXor).contains(&op) || op == Spirv::AtomicFAddEXT
     }
 
     /// Reads the operands after the pointer, which is to a `ty`.
     pub(crate) fn read(context: &mut Context<'_, '_>, op: Spirv, ty: Type) -> Result<Atomic> {
         let moves_only = matches!(op, Spirv::AtomicLoad | Spirv::AtomicStore | Spirv::AtomicExchange);
-        require_types(
-            [Type::I32, Type::I64].contains(&ty) || moves_only && [Type::F32, Type::F64].contains(&ty),
-        )?;
+        let fits = moves_only || ty.scalar.is_float() == (op == Spirv::AtomicFAddEXT);
+        require_types(fits && ty.lanes == 1 && ty.scalar.bits() >= 32)?;
         let (scope, semantics) = (context.constant()?, Semantics::from_bits_retain(context.constant()?));
         let (mut comparand, builder) = (Value::NONE, &mut context.builder);
         let (op, value) = match op {
@@ -71,7 +70,7 @@ impl Atomic {
 
 fn operation(op: Spirv) -> AtomicOp {
     match op {
-        Spirv::AtomicIAdd => AtomicOp::Add,
+        Spirv::AtomicIAdd | Spirv::AtomicFAddEXT => AtomicOp::Add,
         Spirv::AtomicSMin => AtomicOp::SMin,
         Spirv::AtomicUMin => AtomicOp::UMin,
         Spirv::AtomicSMax => AtomicOp::SMax,

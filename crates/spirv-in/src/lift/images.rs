@@ -9,6 +9,7 @@ use super::{Lifted, one};
 use crate::context::Context;
 use crate::error::{invalid, require, require_types, unsupported};
 use crate::formula::evaluate;
+use crate::interface::require_derivatives;
 use crate::pointers::{Place, Root};
 use crate::types::Shape;
 
@@ -341,7 +342,7 @@ fn query(context: &mut Context<'_, '_>, op: Spirv) -> Lifted {
             (Op::ImageSamples, Type::I32, smallvec![handle])
         }
         Spirv::ImageQueryLod => {
-            context.require_stage(&[Stage::Pixel])?;
+            require_derivatives(context)?;
             let texture = Texture::operand(context, true)?;
             let coordinate = vector(context, Type::F32, texture.image.dimension.axes())?;
             (Op::QueryLevel, Type::F32.with_lanes(2), smallvec![texture.handle, texture.sampler, coordinate])

@@ -35,6 +35,7 @@ fn one(value: Value) -> Lifted {
 pub(crate) fn instruction<'a>(context: &mut Context<'a, '_>, instruction: Instruction<'a>) -> Result<()> {
     context.begin(instruction)?;
     context.builder.flags = Flags::UNCHECKED;
+    context.builder.flags.set(Flags::PRECISE, context.builder.module.settings.keeps_special_floats);
     let op = instruction.op;
     if !instruction.operands.0.first().is_some_and(|&ty| context.types.knows(ty)) {
         return statement(context, op);

@@ -8,6 +8,7 @@ use super::{Lifted, one};
 use crate::context::Context;
 use crate::error::{invalid, require, require_types, unsupported};
 use crate::formula::evaluate;
+use crate::interface::require_derivatives;
 use crate::pointers::Place;
 
 const STREAMS: u32 = 4;
@@ -29,7 +30,7 @@ pub(super) fn lift(context: &mut Context<'_, '_>, op: Spirv) -> Lifted {
         }
         _ => return Ok(None),
     };
-    context.require_stage(&[Stage::Pixel])?;
+    require_derivatives(context)?;
     let value = context.value_that(|ty| ty.scalar == Scalar::F32)?;
     one(evaluate(&mut context.builder, &[value], |x| match *derivatives {
         [across, down] => x[0].unary(across).abs() + x[0].unary(down).abs(),

@@ -24,6 +24,7 @@ pub(super) fn extension(capability: Capability, version: Version) -> Option<&'st
         | UniformTexelBufferArrayDynamicIndexing
         | StorageTexelBufferArrayDynamicIndexing => ("SPV_EXT_descriptor_indexing", Some(Version::V1_5)),
         PhysicalStorageBufferAddresses => ("SPV_KHR_physical_storage_buffer", Some(Version::V1_5)),
+        SignedZeroInfNanPreserve => ("SPV_KHR_float_controls", Some(Version::V1_4)),
         DemoteToHelperInvocation => (DEMOTE, Some(Version::V1_6)),
         ShaderViewportIndexLayerEXT => ("SPV_EXT_shader_viewport_index_layer", None),
         StencilExportEXT => ("SPV_EXT_shader_stencil_export", None),

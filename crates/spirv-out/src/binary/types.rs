@@ -54,6 +54,10 @@ impl Assembler {
         }
     }
 
+    pub(crate) fn is_declared(&mut self, scalar: Scalar) -> bool {
+        *self.leaf_entry(Type::new(scalar, 1).into()) != 0
+    }
+
     #[inline]
     fn leaf_entry(&mut self, Leaf { ty, signed }: Leaf) -> &mut Id {
         &mut self.declared.leaves[ty.scalar as usize][usize::from(ty.lanes - 1)][usize::from(signed)]

@@ -114,6 +114,11 @@ fn form(op: Op, first: Type, flags: Flags) -> Option<Form> {
     })
 }
 
+/// The one core instruction that an op is, if there is one.
+pub(crate) fn core_op(op: Op, operand: Type) -> Option<Spv> {
+    if let Form::Core(op) = form(op, operand, Flags::empty())? { Some(op) } else { None }
+}
+
 /// `None` if the op isn't arithmetic.
 pub(super) fn write(writer: &mut Writer<'_>, instruction: &Instruction, operands: &[Value]) -> Option<Id> {
     let Instruction { op, ty, flags, .. } = *instruction;

@@ -13,20 +13,11 @@ use crate::interface::{image_types, variables};
 use crate::writer::Writer;
 
 pub(super) fn atomic(writer: &mut Writer<'_>, instruction: &Instruction, operands: &[Value]) -> Result<Id> {
-    let access = writer.function.access(instruction).expect("it is an atomic");
     let Detail::Atomic(kind) = instruction.detail else { unreachable!("an atomic has its kind") };
-    let (variable, ty) = (traced(writer, access.root).variable, operands[0].ty());
-    let (pointer, class, leaf) = match writer.module.data[writer.module.variables[variable].data] {
-        Data::Opaque => texel_pointer(writer, access),
-        ref data => {
-            let place = match data {
-                Data::Words { .. } => {
-                    Units::new(writer, access, resources::unit(Op::Atomic, ty.scalar)).at(writer, 0)
-                }
-                _ => memory::place(writer, access),
-            };
-            (place.pointer(writer), place.class, place.leaf)
-        }
+    let ty = operands[0].ty();
+    let (pointer, class, leaf) = match writer.function.access(instruction) {
+        Some(access) => variable_pointer(writer, access, ty),
+        None => (memory::physical_pointer(writer, operands[2], ty), StorageClass::PhysicalStorageBuffer, ty.into()),
     };
     let op = match (kind, leaf.ty.scalar.is_float()) {
         (AtomicOp::Exchange, _) => Spv::AtomicExchange,
@@ -64,6 +55,16 @@ pub(super) fn atomic(writer: &mut Writer<'_>, instruction: &Instruction, operand
     }
     let old = writer.out.emit(op, leaf, &words);
     Ok(writer.out.cast(old, leaf, ty))
+}
+
+fn variable_pointer(writer: &mut Writer<'_>, access: Access<'_>, ty: Type) -> (Id, StorageClass, Leaf) {
+    let variable = traced(writer, access.root).variable;
+    let place = match writer.module.data[writer.module.variables[variable].data] {
+        Data::Opaque => return texel_pointer(writer, access),
+        Data::Words { .. } => Units::new(writer, access, resources::unit(Op::Atomic, ty.scalar)).at(writer, 0),
+        _ => memory::place(writer, access),
+    };
+    (place.pointer(writer), place.class, place.leaf)
 }
 
 fn texel_pointer(writer: &mut Writer<'_>, Access { root, path }: Access<'_>) -> (Id, StorageClass, Leaf) {

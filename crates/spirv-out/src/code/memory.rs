@@ -164,15 +164,20 @@ pub(super) fn length(writer: &mut Writer<'_>, buffer: Value) -> Result<Id> {
     Ok(writer.out.emit(Spv::UDiv, Type::I32, &[bytes, stride]))
 }
 
-/// A load or a store at a device address.
-pub(super) fn through_address(writer: &mut Writer<'_>, instruction: &Instruction, operands: &[Value]) -> Id {
-    let ty = if instruction.op == Op::LoadAddress { instruction.ty } else { operands[0].ty() };
-    let (operands, out) = (writer.ids(operands), &mut writer.out);
+pub(super) fn physical_pointer(writer: &mut Writer<'_>, address: Value, ty: Type) -> Id {
+    let (address, out) = (writer.id(address), &mut writer.out);
     out.require(Capability::PhysicalStorageBufferAddresses);
     require_storage(out, Memory::Storage, ty.scalar);
     let pointee = out.ty(ty);
     let pointer = out.pointer_type(StorageClass::PhysicalStorageBuffer, pointee);
-    let pointer = out.emit_typed(Spv::ConvertUToPtr, pointer, &operands[operands.len() - 1..]);
+    out.emit_typed(Spv::ConvertUToPtr, pointer, &[address])
+}
+
+/// A load or a store at a device address.
+pub(super) fn through_address(writer: &mut Writer<'_>, instruction: &Instruction, operands: &[Value]) -> Id {
+    let ty = if instruction.op == Op::LoadAddress { instruction.ty } else { operands[0].ty() };
+    let pointer = physical_pointer(writer, operands[operands.len() - 1], ty);
+    let (operands, out) = (writer.ids(operands), &mut writer.out);
     let (aligned, alignment) = (MemoryAccess::ALIGNED.bits(), index_detail(instruction).max(1));
     if instruction.op == Op::LoadAddress {
         return out.emit(Spv::Load, ty, &[pointer, aligned, alignment]);

@@ -19,6 +19,7 @@ use prismc_ir::{Detail, Effect, FunctionId, Instruction, Op, ResourceUse, Value}
 
 use crate::binary::Id;
 use crate::writer::Writer;
+pub(crate) use arithmetic::core_op;
 pub(crate) use atomics::barrier;
 pub(crate) use control::{Ending, begin_guard};
 pub use samples::RASTERIZER_SAMPLES_ID;
@@ -65,7 +66,7 @@ fn write_instruction(
         Op::Store => memory::store(writer, instruction).map(|()| NO_VALUE)?,
         Op::BufferLength => memory::length(writer, operands[0])?,
         Op::LoadAddress | Op::StoreAddress => memory::through_address(writer, instruction, operands),
-        Op::Atomic => atomics::atomic(writer, instruction, operands)?,
+        Op::Atomic | Op::AtomicAddress => atomics::atomic(writer, instruction, operands)?,
         Op::CounterIncrement | Op::CounterDecrement => atomics::counter(writer, instruction.op, operands[0]),
         Op::Barrier => {
             let Detail::Barrier(what) = instruction.detail else { unreachable!("a barrier has its detail") };

@@ -51,13 +51,14 @@ pub(super) fn interpolate(
         Op::InterpolateOffset => Some(GLOp::InterpolateAtOffset),
         _ => None,
     };
-    let mut place = memory::place(writer, Access { root: operands[0], path: &[] });
+    let (position, path) = operands[1..].split_at((instruction.op != Op::InterpolateCentroid).into());
+    let mut place = memory::place(writer, Access { root: operands[0], path });
     let value = match op.filter(|_| ty.scalar.is_float() && !is_flat) {
         Some(_) if place.leaf.ty.scalar != Scalar::F32 => {
             return Err(writer.unsupported("evaluating a 16-bit input elsewhere in the pixel"));
         }
         Some(op) => {
-            let words: Ids = [place.base].into_iter().chain(writer.ids(&operands[1..])).collect();
+            let words: Ids = [place.pointer(writer)].into_iter().chain(writer.ids(position)).collect();
             writer.out.require(Capability::InterpolationFunction);
             writer.out.standard(op, place.leaf.ty, &words)
         }

@@ -62,6 +62,8 @@ pub(crate) struct Layouts {
     types: FxHashMap<(DataId, Form, Padding), Laid>,
     /// For each struct that has members without contents, which are left out: the numbers of all.
     renumbered: FxHashMap<DataId, Vec<u32>>,
+    /// For each specialized type, its length if it has one of its own.
+    pub(super) lengths: FxHashMap<DataId, Option<Id>>,
 }
 
 /// Whether nothing lies in the padding after a type's last vector. A SPIR-V matrix owns that padding,
@@ -141,7 +143,11 @@ impl Layout<'_> {
             Data::Array { element, length, stride, .. } => {
                 let is_tight = self.form.has_offsets() && self.padded_size(element) > stride.into();
                 let element = self.laid(element, if is_tight { Padding::Used } else { padding });
-                Laid { id: self.array(element.id, length, stride), ..element }
+                let id = match self.layouts.lengths.get(&data) {
+                    Some(&Some(length)) => self.specialized_array(element.id, length, stride),
+                    _ => self.array(element.id, length, stride),
+                };
+                Laid { id, ..element }
             }
             _ => unreachable!("what has no contents has no layout"),
         };
@@ -166,6 +172,14 @@ impl Layout<'_> {
             }
         };
         self.out.decorate(id, Decoration::ArrayStride, &[stride]);
+        id
+    }
+
+    fn specialized_array(&mut self, element: Id, length: Id, stride: u32) -> Id {
+        let id = self.out.new_type(Op::TypeArray, &[element, length]);
+        if self.form.has_offsets() {
+            self.out.decorate(id, Decoration::ArrayStride, &[stride]);
+        }
         id
     }
 

@@ -5,6 +5,7 @@ mod bindings;
 pub(crate) mod builtins;
 pub(crate) mod image_types;
 pub(crate) mod layout;
+mod lengths;
 mod locations;
 pub(crate) mod resources;
 mod usage;

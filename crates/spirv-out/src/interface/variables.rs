@@ -26,6 +26,7 @@ pub(crate) fn declared(writer: &mut Writer<'_>, variable: VariableId) -> Declare
     if let Some(declared) = writer.interface.declared[variable] {
         return declared;
     }
+    super::lengths::declare(writer, writer.module.variables[variable].data);
     let declared = declare(writer, variable);
     annotate(writer, declared.id, &writer.module.variables[variable]);
     writer.interface.declared[variable] = Some(declared);
