@@ -25,7 +25,12 @@ impl Length {
 }
 
 /// Adds the steps that compute a value, and returns its default.
-fn trace(builder: &mut Builder<'_>, value: Value, steps: &mut Vec<LengthStep>, depth: usize) -> Result<Value> {
+fn trace(
+    builder: &mut Builder<'_>,
+    value: Value,
+    steps: &mut Vec<LengthStep>,
+    depth: usize,
+) -> Result<Value> {
     use Op::*;
     limits::LENGTH_STEPS.check(steps.len() + depth, Span::NONE)?;
     let Some(&instruction) = builder.function.definition(value) else {
@@ -34,13 +39,18 @@ fn trace(builder: &mut Builder<'_>, value: Value, steps: &mut Vec<LengthStep>, d
     };
     let operands = Values::from_slice(builder.function.operands(&instruction));
     let is_plain = [Scalar::I32, Scalar::Bool].map(|scalar| Type::new(scalar, 1)).contains(&value.ty());
-    let storage = operands.first().and_then(|root| root.variable()).map(|root| &builder.module.variables[root].storage);
+    let storage =
+        operands.first().and_then(|root| root.variable()).map(|root| &builder.module.variables[root].storage);
     match (instruction.op, storage) {
         (Load, Some(&Storage::Specialization { default, .. })) if is_plain => {
             steps.push(LengthStep::Push(operands[0]));
             Ok(default)
         }
-        (op @ (INeg | IAdd | ISub | IMul | UDiv | URem | SDiv | SRem | Shl | UShr | SShr | Not | And | Or | Xor | IEq | INe | SLt | SGe | ULt | UGe | Select), _) if is_plain => {
+        (
+            op @ (INeg | IAdd | ISub | IMul | UDiv | URem | SDiv | SRem | Shl | UShr | SShr | Not | And | Or
+            | Xor | IEq | INe | SLt | SGe | ULt | UGe | Select),
+            _,
+        ) if is_plain => {
             let defaults = operands.into_iter().map(|operand| trace(builder, operand, steps, depth + 1));
             let defaults = defaults.collect::<prismc_base::Result<Values>>()?;
             steps.push(LengthStep::Apply(op));

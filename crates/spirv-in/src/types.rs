@@ -145,7 +145,8 @@ impl Types {
             Shape::Array { length: 0, .. } => Err(invalid("a runtime array is used as a value")),
             Shape::Array { .. } if self.specialized.contains_key(&id) => {
                 let error = unsupported("using an array whole, if its length is a specialization constant,");
-                Err(error.with_help("fix the constant's value first, as `spirv-opt --freeze-spec-const` does"))
+                Err(error
+                    .with_help("fix the constant's value first, as `spirv-opt --freeze-spec-const` does"))
             }
             Shape::Matrix { columns: count, .. }
             | Shape::Array { length: count, .. }

@@ -104,6 +104,11 @@ impl Graph {
             Terminator::Jump(target) => (Shape::Jump, &[target]),
             Terminator::Branch(first, second) if first == second => (Shape::Jump, &[first]),
             Terminator::Branch(first, second) => (Shape::Branch, &[first, second]),
+            Terminator::Switch([first, rest @ ..])
+                if merge.is_none() && rest.iter().all(|other| other == first) =>
+            {
+                (Shape::Jump, &[*first])
+            }
             Terminator::Switch(targets) => (Shape::Switch, targets),
         };
         self.targets.extend_from_slice(targets);

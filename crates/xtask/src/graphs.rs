@@ -36,20 +36,32 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
 
 fn all_are_right(&Arguments { count, seed, .. }: &Arguments) -> Result<bool> {
     let wrong = graphs::check(&mut Vulkan::open()?, seed..seed + count)?;
-    wrong.iter().for_each(|seed| println!("seed {seed}: a wrong result"));
+    for seed in &wrong {
+        println!(
+            "seed {seed}: a wrong result from {}",
+            save(&format!("seed-{seed}"), &graphs::module(*seed)?)?
+        );
+    }
     println!("{} passed, {} failed", count - wrong.len() as u64, wrong.len());
     Ok(wrong.is_empty())
 }
 
-/// The modules stay in target/graphs, for a profiler.
+/// Keeps a module under target/graphs, and returns its path.
+fn save(name: &str, module: &[u8]) -> Result<String> {
+    let folder = crate::workspace().join("target/graphs");
+    let path = folder.join(name).with_extension("spv");
+    fs::create_dir_all(folder)?;
+    fs::write(&path, module)?;
+    Ok(path.display().to_string())
+}
+
 fn scales(prismc: &Choice) -> Result<bool> {
-    let (prismc, folder) = (prismc.program()?, crate::workspace().join("target/graphs"));
-    fs::create_dir_all(&folder)?;
+    let prismc = prismc.program()?;
     println!("| Blocks | ms | MB |\n|--:|--:|--:|");
     let mut times = Vec::new();
     for blocks in [10_000, 100_000] {
-        let [input, output] = ["in", "out"].map(|end| folder.join(format!("{blocks}.{end}.spv")).display().to_string());
-        fs::write(&input, graphs::large_module(blocks)?)?;
+        let (input, output) =
+            (save(&blocks.to_string(), &graphs::large_module(blocks)?)?, save("output", &[])?);
         let arguments = ["compile", &input, "-o", &output];
         let time = prismc.time(&arguments, 3, || ())?;
         ensure!(time.succeeded, "{input} is refused");

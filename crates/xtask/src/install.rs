@@ -29,6 +29,9 @@ pub(crate) const BUILD_TOOLS: &[Need] = &[
     Need { what: "Ninja", packages: &["ninja-build"], is_present: || on_path("ninja") },
 ];
 
+pub(crate) const GLSL: &[Need] =
+    &[Need { what: "glslang", packages: &["glslang-tools"], is_present: || on_path("glslangValidator") }];
+
 pub(crate) const WINE: &[Need] = &[
     Need { what: "Wine", packages: &["wine", "wine64"], is_present: || on_path("wine") },
     Need {

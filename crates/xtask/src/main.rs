@@ -8,6 +8,7 @@ mod cliffs;
 mod corpus;
 mod driver;
 mod generate;
+mod graphs;
 mod install;
 mod measure;
 mod mutate;
@@ -29,6 +30,8 @@ enum Command {
     Suite(suite::Arguments),
     /// Run seeded random programs, and shrink those that fail
     Generate(generate::Arguments),
+    /// Run seeded control flow graphs on Vulkan, or time large ones
+    Graphs(graphs::Arguments),
     /// Give each reader damaged copies of the tests' shaders
     Mutate(mutate::Arguments),
     /// Compile the jobs of real projects, and check the output
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => test::run(arguments),
         Command::Suite(arguments) => suite::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
+        Command::Graphs(arguments) => graphs::run(arguments),
         Command::Mutate(arguments) => mutate::run(arguments),
         Command::Package(arguments) => package::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),

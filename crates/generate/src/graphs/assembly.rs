@@ -20,8 +20,8 @@ OpCapability Shader
 OpCapability GroupNonUniformVote
 OpMemoryModel Logical GLSL450
 OpEntryPoint GLCompute %main "main" %lane %results %trace
-OpExecutionMode %main LocalSize 16 1 1
-OpDecorate %lane BuiltIn LocalInvocationIndex
+OpExecutionMode %main LocalSize WIDTH 1 1
+OpDecorate %lane BuiltIn GlobalInvocationId
 OpDecorate %words ArrayStride 4
 OpMemberDecorate %buffer 0 Offset 0
 OpDecorate %buffer Block
@@ -36,17 +36,18 @@ OpDecorate %results Binding 0
 %buffer = OpTypeStruct %words
 %to_buffer = OpTypePointer StorageBuffer %buffer
 %to_word = OpTypePointer StorageBuffer %uint
-%to_input = OpTypePointer Input %uint
+%uint3 = OpTypeVector %uint 3
+%to_input = OpTypePointer Input %uint3
 %to_private = OpTypePointer Private %uint
 %results = OpVariable %to_buffer StorageBuffer
 %lane = OpVariable %to_input Input
 %trace = OpVariable %to_private Private
 "#;
 
-/// A shader of 16 lanes. Each runs every graph on its index, and stores the result of graph `g` in word
+/// A shader for 16 lanes, in groups of `width`. Each runs every graph on its index, and stores the result of graph `g` in word
 /// `16 * g + index` of the buffer at binding 0.
-pub(super) fn assembly(graphs: &[Graph], joined: Joined) -> String {
-    let mut text = DECLARATIONS.to_string();
+pub(super) fn assembly(graphs: &[Graph], joined: Joined, width: usize) -> String {
+    let mut text = DECLARATIONS.replace("WIDTH", &width.to_string());
     write_module(&mut text, graphs, joined).unwrap();
     text
 }
@@ -54,8 +55,12 @@ pub(super) fn assembly(graphs: &[Graph], joined: Joined) -> String {
 fn write_module(text: &mut String, graphs: &[Graph], joined: Joined) -> fmt::Result {
     (0..=FUEL).try_for_each(|number| writeln!(text, "%u{number} = OpConstant %uint {number}"))?;
     writeln!(text, "%multiplier = OpConstant %uint {MULTIPLIER}")?;
-    (0..graphs.len()).try_for_each(|index| writeln!(text, "%g{index}_row = OpConstant %uint {}", LANES * index))?;
-    writeln!(text, "%main = OpFunction %void None %procedure\n%start = OpLabel\n%input = OpLoad %uint %lane")?;
+    (0..graphs.len())
+        .try_for_each(|index| writeln!(text, "%g{index}_row = OpConstant %uint {}", LANES * index))?;
+    writeln!(
+        text,
+        "%main = OpFunction %void None %procedure\n%start = OpLabel\n%id = OpLoad %uint3 %lane\n%input = OpCompositeExtract %uint %id 0"
+    )?;
     for (index, graph) in graphs.iter().enumerate() {
         let g = format!("%g{index}");
         if joined == Joined::AsFunctions {
@@ -65,7 +70,10 @@ fn write_module(text: &mut String, graphs: &[Graph], joined: Joined) -> fmt::Res
             writeln!(text, "{g}_end = OpLabel\n{g}_result = OpLoad %uint %trace")?;
         }
         writeln!(text, "{g}_index = OpIAdd %uint {g}_row %input")?;
-        writeln!(text, "{g}_word = OpAccessChain %to_word %results %u0 {g}_index\nOpStore {g}_word {g}_result")?;
+        writeln!(
+            text,
+            "{g}_word = OpAccessChain %to_word %results %u0 {g}_index\nOpStore {g}_word {g}_result"
+        )?;
     }
     writeln!(text, "OpReturn\nOpFunctionEnd")?;
     for (index, graph) in graphs.iter().enumerate().filter(|_| joined == Joined::AsFunctions) {
@@ -115,10 +123,12 @@ fn write_phis(text: &mut String, g: &str, graph: &Graph, target: usize, input: &
     });
     let mut phi = |suffix: &str, first: &str, incoming: &dyn Fn(usize, [Value; PHIS]) -> String| {
         let pairs = arrivals.clone().map(|(from, values)| format!(" {} {g}_{from}", incoming(from, values)));
-        let pairs: String = (target == 0).then(|| format!(" {first} {g}_start")).into_iter().chain(pairs).collect();
+        let pairs: String =
+            (target == 0).then(|| format!(" {first} {g}_start")).into_iter().chain(pairs).collect();
         writeln!(text, "{g}_{target}_{suffix} = OpPhi %uint{pairs}")
     };
-    (0..PHIS).try_for_each(|index| phi(&format!("phi{index}"), input, &|_, values| name(g, values[index])))?;
+    (0..PHIS)
+        .try_for_each(|index| phi(&format!("phi{index}"), input, &|_, values| name(g, values[index])))?;
     phi("spent", "%u0", &|from, _| format!("{g}_{from}_more"))
 }
 

@@ -27,22 +27,32 @@ pub fn check(device: &mut dyn Device, seeds: Range<u64>) -> Result<Vec<u64>> {
     for first in seeds.clone().step_by(BATCH as usize) {
         let batch = first..seeds.end.min(first + BATCH);
         let graphs: Vec<_> = batch.clone().map(Graph::new).collect();
-        let joined = if (first / BATCH).is_multiple_of(2) { Joined::AsFunctions } else { Joined::InOneFunction };
+        let joined =
+            if (first / BATCH).is_multiple_of(2) { Joined::AsFunctions } else { Joined::InOneFunction };
         let results = run(device, &graphs, joined).with_context(|| format!("with the seeds {batch:?}"))?;
         for ((seed, graph), results) in batch.zip(&graphs).zip(results.chunks(LANES)) {
-            wrong.extend((0..).zip(results).any(|(input, &result)| graph.walk(input) != result).then_some(seed));
+            wrong.extend(
+                (0..).zip(results).any(|(input, &result)| graph.walk(input) != result).then_some(seed),
+            );
         }
     }
     Ok(wrong)
 }
 
 fn run(device: &mut dyn Device, graphs: &[Graph], joined: Joined) -> Result<Vec<u32>> {
-    let source = Source::new("graphs.spv", assemble(&assembly(graphs, joined))?);
+    // In lavapipe 22, a lane that has left a loop sees values from the later trips of its neighbours.
+    let width = if device.tags().iter().any(|tag| tag == "mesa22") { 1 } else { LANES };
+    let source = Source::new("graphs.spv", assemble(&assembly(graphs, joined, width))?);
     let module = Compiler::new().compile(&source, &Options::default(), &mut NoIncludes)?.code;
     let mut buffers = [(Slot::binding(0, 0), vec![0; LANES * graphs.len()])];
-    device.dispatch(&module, [1, 1, 1], &mut buffers)?;
+    device.dispatch(&module, [(LANES / width) as u32, 1, 1], &mut buffers)?;
     let [(_, results)] = buffers;
     Ok(results)
+}
+
+/// The shader of one graph.
+pub fn module(seed: u64) -> Result<Vec<u8>> {
+    assemble(&assembly(&[Graph::new(seed)], Joined::InOneFunction, LANES))
 }
 
 /// A module with one function of graphs in a row, and at least so many blocks.
@@ -50,7 +60,7 @@ pub fn large_module(blocks: usize) -> Result<Vec<u8>> {
     let graphs = (0..).map(Graph::new).scan(0, |total, graph| {
         (std::mem::replace(total, *total + graph.blocks.len()) < blocks).then_some(graph)
     });
-    assemble(&assembly(&graphs.collect::<Vec<_>>(), Joined::InOneFunction))
+    assemble(&assembly(&graphs.collect::<Vec<_>>(), Joined::InOneFunction, LANES))
 }
 
 struct Random(fastrand::Rng);
@@ -102,13 +112,18 @@ impl Graph {
         let block = |(block, targets): (usize, &Vec<usize>)| {
             let mut visible = || {
                 let above = &dominators[block];
-                let block = if above.is_empty() || random.below(2) == 0 { block } else { above[random.below(above.len())] };
+                let block = if above.is_empty() || random.below(2) == 0 {
+                    block
+                } else {
+                    above[random.below(above.len())]
+                };
                 match random.below(PHIS + 2) {
                     index @ ..PHIS => Value::Phi { block, index },
                     _ => Value::Mix { block },
                 }
             };
-            let choices: Vec<_> = targets.iter().map(|_| [Value::Mix { block }, visible(), visible()]).collect();
+            let choices: Vec<_> =
+                targets.iter().map(|_| [Value::Mix { block }, visible(), visible()]).collect();
             let far = match visible() {
                 Value::Mix { block: source } if source == block => Value::Phi { block, index: 2 },
                 value => value,
@@ -142,7 +157,8 @@ impl Graph {
                 Value::Phi { block, index } => phis[block][index],
                 Value::Mix { block } => mixes[block],
             };
-            let sum = (phis[current][0] ^ value(block.far, &phis, &mixes) >> 3).wrapping_add(phis[current][1]);
+            let sum =
+                (phis[current][0] ^ value(block.far, &phis, &mixes) >> 3).wrapping_add(phis[current][1]);
             mixes[current] = sum.wrapping_add(trace).wrapping_mul(MULTIPLIER);
             trace = mixes[current] ^ current as u32;
             if block.targets.is_empty() {
@@ -162,7 +178,8 @@ fn forward_edges(random: &mut Random) -> Vec<Vec<usize>> {
     let count = 3 + random.below(22);
     let reach = 2 + random.below(count / 2);
     let targets = |block: usize| {
-        let arms = if block == count - 1 { 0 } else { [0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 4, 5][random.below(14)] };
+        let arms =
+            if block == count - 1 { 0 } else { [0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 4, 5][random.below(14)] };
         let step = |arm| if arm == 0 && random.below(4) > 0 { 1 } else { 1 + random.below(reach) };
         (0..arms).map(step).map(|step| (block + step).min(count - 1)).collect()
     };
@@ -210,7 +227,8 @@ fn dominators(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
             targets.iter().for_each(|&to| sets[to] &= sets[from] | 1 << to);
         }
     }
-    let members = |set: u64| (0..edges.len()).filter(|block| set != UNREACHED && set >> block & 1 == 1).collect();
+    let members =
+        |set: u64| (0..edges.len()).filter(|block| set != UNREACHED && set >> block & 1 == 1).collect();
     sets.into_iter().map(members).collect()
 }
 
@@ -218,7 +236,8 @@ fn distances_to_an_end(edges: &[Vec<usize>]) -> Vec<Option<usize>> {
     let mut distances: Vec<_> = edges.iter().map(|targets| targets.is_empty().then_some(0)).collect();
     for _ in 0..edges.len() {
         for (from, targets) in edges.iter().enumerate().filter(|(_, targets)| !targets.is_empty()) {
-            distances[from] = targets.iter().filter_map(|&to| distances[to]).min().map(|distance| distance + 1);
+            distances[from] =
+                targets.iter().filter_map(|&to| distances[to]).min().map(|distance| distance + 1);
         }
     }
     distances

@@ -6,7 +6,8 @@ use prismc_base::Id;
 
 use super::Text;
 use crate::{
-    Constant, Data, DataId, Detail, Function, Hint, Instruction, LengthStep, Module, Op, Scalar, Storage, Type, Value,
+    Constant, Data, DataId, Detail, Function, Hint, Instruction, LengthStep, Module, Op, Scalar, Storage,
+    Type, Value,
 };
 
 pub(super) const LANE_LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];

@@ -49,7 +49,7 @@ pub(crate) fn lower(module: &mut Module, source: &Function) -> Option<Lowering> 
     let mut builder = Builder::new(module, source.name.as_str());
     let outline = Outline::new(source);
     let mut lowerer = Lowerer {
-        selector: Selector::new(&mut builder),
+        selector: Selector::new(&mut builder, source),
         carriers: Carriers::new(source),
         builder,
         source,

@@ -71,12 +71,28 @@ impl Lowerer<'_> {
             }
             Op::If => (self.builder.begin_if(operands[0], hint), (breakable, looping)),
             Op::Switch => (self.builder.begin_switch(operands[0], hint), (depth, looping)),
-            Op::Loop => (self.builder.begin_loop(hint), (depth, depth)),
+            Op::Loop => (self.begin_loop(label, hint), (depth, depth)),
             _ => (label, (breakable, looping)),
         };
         self.frames.push(Frame { open_arm, ..Frame::new(instruction.op, label, output, innermost) });
         let skips_first = instruction.op == Op::Switch || open_arm == Some(label.index());
         self.begin_region(if skips_first { outline.next_marker(label.index()) } else { label.index() });
+    }
+
+    /// A jump that is under way never passes a loop's start. So there, the locals that carry its values
+    /// hold what they did before the loop, and saying so keeps them out of the loop's parameters.
+    fn begin_loop(&mut self, label: Label, hint: Hint) -> Label {
+        let (source, outline, end) = (self.source, self.outline, self.outline.end(label));
+        let is_beyond = |&marker: &usize| marker < label.index() || marker >= end;
+        let jumps = (label.index()..end).filter_map(|index| outline.destination(source, index));
+        let mut markers: Vec<usize> = jumps.filter(is_beyond).chain(outline.continuing(label)).collect();
+        markers.sort_unstable();
+        markers.dedup();
+        let contents = |marker| self.carriers.contents(&mut self.builder, source, marker);
+        let contents: Vec<_> = markers.into_iter().flat_map(contents).collect();
+        let output = self.builder.begin_loop(hint);
+        contents.into_iter().for_each(|(local, value)| self.builder.store(local, &[], value));
+        output
     }
 
     /// The arm of an `if` that alone reaches its end, if the other leaves in a way that needs a guard.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use prismc_ir::{Builder, Op, Type, Value, VariableId};
+use prismc_ir::{Builder, Function, Op, Type, Value, VariableId};
 
 /// Where a jump goes. The further out, the greater, so one comparison picks all beyond a construct.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,40 +40,50 @@ impl Goals {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Selector(VariableId);
+pub(super) struct Selector {
+    variable: VariableId,
+    /// Below every goal of the function. Numbers count from it, so that even a float holds them.
+    base: Goal,
+}
 
 impl Selector {
-    pub(super) fn new(builder: &mut Builder<'_>) -> Selector {
-        let selector = Selector(builder.module.add_local(Type::I32));
-        builder.module.variables[selector.0].name = "selector".to_owned();
+    pub(super) fn new(builder: &mut Builder<'_>, source: &Function) -> Selector {
+        let depths = source.instructions.iter().scan(0, |depth, instruction| {
+            *depth = *depth + usize::from(instruction.op.opens_construct())
+                - usize::from(instruction.op == Op::End);
+            Some(*depth)
+        });
+        let base = Goal::next_trip_of(depths.max().unwrap_or(0) + 1);
+        let selector = Selector { variable: builder.module.add_local(Type::I32), base };
+        builder.module.variables[selector.variable].name = "selector".to_owned();
         selector.clear(builder);
         selector
     }
 
     pub(super) fn set(self, builder: &mut Builder<'_>, goal: Goal) {
-        let value = builder.u32(goal.0);
-        builder.store(self.0, &[], value);
+        let value = builder.u32(goal.0 - self.base.0);
+        builder.store(self.variable, &[], value);
     }
 
     pub(super) fn clear(self, builder: &mut Builder<'_>) {
-        self.set(builder, Goal(0));
+        self.set(builder, self.base);
     }
 
     /// Ends the jump to `goal`, and lets others go on.
     pub(super) fn arrive(self, builder: &mut Builder<'_>, goal: Goal) {
         let (arrived, zero) = (self.compare(builder, Op::IEq, goal), builder.u32(0));
-        let old = builder.load(Type::I32, self.0, &[]);
+        let old = builder.load(Type::I32, self.variable, &[]);
         let new = builder.select(arrived, zero, old);
-        builder.store(self.0, &[], new);
+        builder.store(self.variable, &[], new);
     }
 
     pub(super) fn compare(self, builder: &mut Builder<'_>, op: Op, goal: Goal) -> Value {
-        let value = builder.load(Type::I32, self.0, &[]);
-        builder.with_bits(op, value, goal.0.into())
+        let value = builder.load(Type::I32, self.variable, &[]);
+        builder.with_bits(op, value, (goal.0 - self.base.0).into())
     }
 
     /// Whether a jump is under way (`INe`), or none is (`IEq`).
     pub(super) fn test(self, builder: &mut Builder<'_>, op: Op) -> Value {
-        self.compare(builder, op, Goal(0))
+        self.compare(builder, op, self.base)
     }
 }

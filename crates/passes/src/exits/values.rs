@@ -70,6 +70,22 @@ impl Carriers {
         }
     }
 
+    /// What the locals of a marker's receivers hold now.
+    pub(super) fn contents(
+        &self,
+        builder: &mut Builder<'_>,
+        source: &Function,
+        marker: usize,
+    ) -> Vec<(VariableId, Value)> {
+        let content = |receiver: usize| match self.carriers[receiver] {
+            Carrier::Local(local) => {
+                Some((local, builder.load(source.instructions[receiver].ty, local, &[])))
+            }
+            _ => None,
+        };
+        source.receivers(marker).filter_map(content).collect()
+    }
+
     /// A point in the list of values in scope.
     pub(super) fn scope(&self) -> usize {
         self.in_scope.len()

@@ -55,7 +55,9 @@ impl Fields {
             {
                 let Some(variable) = access.root.variable() else { continue };
                 let declared = &module.variables[variable];
-                if matches!(declared.storage, Storage::Local | Storage::Private) && !module.data.is_specialized(declared.data) {
+                if matches!(declared.storage, Storage::Local | Storage::Private)
+                    && !module.data.is_specialized(declared.data)
+                {
                     if fields.variables[variable].is_none() {
                         fields.split(module, variable)?;
                     }

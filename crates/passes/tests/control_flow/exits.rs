@@ -157,3 +157,25 @@ fn the_selector_of_one_trip_does_not_reach_the_next() {
     let lowered = lower(&counted("outer", &search), TARGET);
     assert_eq!(lowered.count(Op::Loop), 2);
 }
+
+#[test]
+fn a_loop_does_not_carry_the_values_of_a_jump_that_leaves_it() {
+    let cases = "case i32(2)\nexit ^call %loop\ndefault\nexit ^switch\n";
+    let search = counted("loop", &format!("^switch = switch %loop\n{cases}end\n"));
+    let lowered = lower(
+        &format!("^call = block\n{search}exit ^call i32(9)\nend\n%found: i32 = result\n{}", show("%found")),
+        TARGET,
+    );
+    assert_eq!(lowered.count(Op::Parameter), 1, "{}", lowered.module);
+}
+
+#[test]
+fn the_selector_holds_only_small_numbers() {
+    let module = three_loops("exit ^outer").module;
+    let function = &module.functions[module.entry];
+    let operands = function.instructions.iter().flat_map(|instruction| function.operands(instruction));
+    assert!(
+        operands.filter_map(|&operand| module.constants.splat(operand)).all(|number| number < 16),
+        "{module}"
+    );
+}

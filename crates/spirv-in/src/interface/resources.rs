@@ -18,7 +18,9 @@ pub(crate) fn declare_resource(
     pointee: Id,
 ) -> Result<VariableId> {
     let (ty, count) = match context.types.shape(pointee)? {
-        Shape::Array { element, .. } if context.types.specialized.contains_key(&pointee) => (element, Some(0)),
+        Shape::Array { element, .. } if context.types.specialized.contains_key(&pointee) => {
+            (element, Some(0))
+        }
         Shape::Array { element, length } => (element, Some(length)),
         _ => (pointee, None),
     };

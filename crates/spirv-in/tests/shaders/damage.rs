@@ -5,8 +5,8 @@ use std::panic;
 use prismc::{Cause, Options};
 use prismc_testkit::{optimize, to_bytes, to_words, validate};
 
-use crate::glsl::{module, names};
 use crate::compile;
+use crate::glsl::{module, names};
 
 /// For each shader. The variable `MUTANTS` sets another count.
 const MUTANTS: u64 = 60;
@@ -28,7 +28,8 @@ fn a_changed_word_never_yields_an_invalid_module() {
     for name in names() {
         let originals = [to_words(&module(&name)), to_words(&optimize(&module(&name)).unwrap())];
         for seed in 0..mutants {
-            let (mut random, mut words) = (fastrand::Rng::with_seed(seed), originals[seed as usize % 2].clone());
+            let (mut random, mut words) =
+                (fastrand::Rng::with_seed(seed), originals[seed as usize % 2].clone());
             let place = random.usize(1..words.len());
             words[place] = match random.u8(..4) {
                 0 => words[place] ^ 1 << random.u8(..32),

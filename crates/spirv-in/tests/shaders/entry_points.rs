@@ -20,7 +20,9 @@ fn library() -> Vec<u8> {
         %void = OpTypeVoid
         %type = OpTypeFunction %void
     "#;
-    let function = |name| format!("%{name} = OpFunction %void None %type\n%{name}_start = OpLabel\nOpReturn\nOpFunctionEnd\n");
+    let function = |name| {
+        format!("%{name} = OpFunction %void None %type\n%{name}_start = OpLabel\nOpReturn\nOpFunctionEnd\n")
+    };
     assemble(&(text.to_owned() + &["first", "second", "third"].map(function).concat())).unwrap()
 }
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use prismc_base::Stage;
 use prismc_testkit::{
-    Bound, Device, Draw, Format, Image, Pass, Primitives, Region, Resource, Role, Sampler, Shader, Shape, Slot, Topology,
-    Vulkan, Work, disassemble, glslang, optimize, to_bytes, to_words, validate,
+    Bound, Device, Draw, Format, Image, Pass, Primitives, Region, Resource, Role, Sampler, Shader, Shape,
+    Slot, Topology, Vulkan, Work, disassemble, glslang, optimize, to_bytes, to_words, validate,
 };
 
 use crate::translate;
@@ -52,15 +52,26 @@ fn every_variant_translates_to_a_valid_module() {
 /// Four buffers of noise, after one group has run.
 fn dispatch(device: &mut Vulkan, module: &[u8], constants: &[(u32, u32)]) -> Vec<Vec<u32>> {
     let buffer = |binding: u32| {
-        let noise = (0..BUFFER_WORDS).map(|index| (index + 77 * binding).wrapping_mul(0x9e37_79b1).rotate_left(index % 7));
+        let noise = (0..BUFFER_WORDS)
+            .map(|index| (index + 77 * binding).wrapping_mul(0x9e37_79b1).rotate_left(index % 7));
         let data = to_bytes(&noise.collect::<Vec<_>>());
-        device.create(&Resource { role: Role::Write, format: Format::UINT, shape: Shape::Raw(4 * BUFFER_WORDS), data }).unwrap()
+        device
+            .create(&Resource {
+                role: Role::Write,
+                format: Format::UINT,
+                shape: Shape::Raw(4 * BUFFER_WORDS),
+                data,
+            })
+            .unwrap()
     };
     let buffers = [0, 1, 2, 3].map(buffer);
     let constants = constants.iter().map(|&(id, value)| (id, to_bytes(&[value]))).collect();
     let pass = Pass {
         shaders: vec![Shader { constants, ..Shader::new(Stage::Compute, module) }],
-        bindings: (0..).zip(buffers).map(|(binding, buffer)| (Slot::binding(0, binding), Bound::Resource(buffer))).collect(),
+        bindings: (0..)
+            .zip(buffers)
+            .map(|(binding, buffer)| (Slot::binding(0, binding), Bound::Resource(buffer)))
+            .collect(),
         push_constants: Vec::new(),
         work: Work::Dispatch([1, 1, 1]),
     };
@@ -94,8 +105,17 @@ mod computes_what_the_original_does {
     use super::*;
 
     computes_what_the_original_does!(
-        aggregates, arrays_of_any_length, atomics, control_flow, floats, integers, layouts, matrices, specialization,
-        subgroups, wide_and_narrow
+        aggregates,
+        arrays_of_any_length,
+        atomics,
+        control_flow,
+        floats,
+        integers,
+        layouts,
+        matrices,
+        specialization,
+        subgroups,
+        wide_and_narrow
     );
 }
 
@@ -109,7 +129,8 @@ fn specialization_constants_can_still_be_set() {
 #[test]
 fn versions_1_0_and_1_3_are_read() {
     for name in ["glsl/layouts.comp", "glsl/atomics.comp"] {
-        let older = ["vulkan1.0", "vulkan1.1"].map(|target| (target, glslang(&path(name), &["--target-env", target]).unwrap()));
+        let older = ["vulkan1.0", "vulkan1.1"]
+            .map(|target| (target, glslang(&path(name), &["--target-env", target]).unwrap()));
         assert_same_results(name, &older, &[]);
     }
 }
@@ -119,12 +140,21 @@ fn a_draw_gives_the_pixels_of_the_original() {
     let mut device = Vulkan::open().unwrap();
     let mut draw = |vertex: &[u8], pixel: &[u8]| {
         let data = to_bytes(&(0..4 * 21u16).map(|number| f32::from(number).to_bits()).collect::<Vec<_>>());
-        let mut create = |role, image, data| device.create(&Resource { role, format: Format::FLOAT4, shape: Shape::Image(image), data }).unwrap();
-        let (image, target) = (create(Role::Read, Image { levels: 3, ..Image::new(4, 4) }, data), create(Role::Target, Image::new(10, 8), Vec::new()));
+        let mut create = |role, image, data| {
+            device
+                .create(&Resource { role, format: Format::FLOAT4, shape: Shape::Image(image), data })
+                .unwrap()
+        };
+        let (image, target) = (
+            create(Role::Read, Image { levels: 3, ..Image::new(4, 4) }, data),
+            create(Role::Target, Image::new(10, 8), Vec::new()),
+        );
         let triangle = Primitives::Vertices { topology: Topology::TriangleList, count: 3, instances: 1 };
         let pass = Pass {
             shaders: vec![Shader::new(Stage::Vertex, vertex), Shader::new(Stage::Pixel, pixel)],
-            bindings: [Bound::Resource(image), Bound::Sampler(Sampler::default())].map(|bound| (Slot::binding(0, 0), bound)).into(),
+            bindings: [Bound::Resource(image), Bound::Sampler(Sampler::default())]
+                .map(|bound| (Slot::binding(0, 0), bound))
+                .into(),
             push_constants: Vec::new(),
             work: Work::Draw(Box::new(Draw { targets: vec![Some(target)], ..Draw::new(triangle) })),
         };
@@ -134,7 +164,9 @@ fn a_draw_gives_the_pixels_of_the_original() {
     };
     let expected = draw(&module("drawn/cover.vert"), &module("drawn/sampling.frag"));
     assert_eq!(expected.iter().filter(|&&channel| channel == -1.0).count(), 4, "only one pixel is discarded");
-    for ((variant, vertex), (_, pixel)) in variants("drawn/cover.vert").iter().zip(variants("drawn/sampling.frag")) {
+    for ((variant, vertex), (_, pixel)) in
+        variants("drawn/cover.vert").iter().zip(variants("drawn/sampling.frag"))
+    {
         assert_eq!(draw(&translate(vertex), &translate(&pixel)), expected, "{variant}");
     }
 }

@@ -38,7 +38,10 @@ fn shader(blocks: &str) -> Vec<u8> {
         text += &match words[1..] {
             [] => "OpReturn\nOpFunctionEnd".to_owned(),
             [target] => format!("OpBranch %{target}\n"),
-            _ => format!("%{name}_test = OpIEqual %bool %{name}_old %one\nOpBranchConditional %{name}_test %{} %{}\n", words[1], words[2]),
+            _ => format!(
+                "%{name}_test = OpIEqual %bool %{name}_old %one\nOpBranchConditional %{name}_test %{} %{}\n",
+                words[1], words[2]
+            ),
         };
     }
     assemble(&text).unwrap()
@@ -72,7 +75,10 @@ fn no_block_is_duplicated_and_no_loop_is_added() {
     let irreducible = "start left right; left right after; right left after; after end";
     for (blocks, loops) in [(crossing, 0), (irreducible, 1)] {
         let module = translate(&shader(blocks));
-        assert_eq!((count(&module, Op::AtomicIAdd), count(&module, Op::LoopMerge)), (blocks.split(';').count() + 1, loops));
+        assert_eq!(
+            (count(&module, Op::AtomicIAdd), count(&module, Op::LoopMerge)),
+            (blocks.split(';').count() + 1, loops)
+        );
     }
 }
 

@@ -17,7 +17,11 @@ pub(super) fn atomic(writer: &mut Writer<'_>, instruction: &Instruction, operand
     let ty = operands[0].ty();
     let (pointer, class, leaf) = match writer.function.access(instruction) {
         Some(access) => variable_pointer(writer, access, ty),
-        None => (memory::physical_pointer(writer, operands[2], ty), StorageClass::PhysicalStorageBuffer, ty.into()),
+        None => (
+            memory::physical_pointer(writer, operands[2], ty),
+            StorageClass::PhysicalStorageBuffer,
+            ty.into(),
+        ),
     };
     let op = match (kind, leaf.ty.scalar.is_float()) {
         (AtomicOp::Exchange, _) => Spv::AtomicExchange,
@@ -61,7 +65,9 @@ fn variable_pointer(writer: &mut Writer<'_>, access: Access<'_>, ty: Type) -> (I
     let variable = traced(writer, access.root).variable;
     let place = match writer.module.data[writer.module.variables[variable].data] {
         Data::Opaque => return texel_pointer(writer, access),
-        Data::Words { .. } => Units::new(writer, access, resources::unit(Op::Atomic, ty.scalar)).at(writer, 0),
+        Data::Words { .. } => {
+            Units::new(writer, access, resources::unit(Op::Atomic, ty.scalar)).at(writer, 0)
+        }
         _ => memory::place(writer, access),
     };
     (place.pointer(writer), place.class, place.leaf)

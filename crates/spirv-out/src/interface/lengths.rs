@@ -35,7 +35,9 @@ fn push(writer: &mut Writer<'_>, value: Value) -> (Id, Type) {
     let Some(variable) = value.variable().map(|id| &module.variables[id]) else {
         return (writer.id(value), value.ty());
     };
-    let (&Storage::Specialization { id, default }, &Data::Leaf { ty, signed }) = (&variable.storage, &module.data[variable.data]) else {
+    let (&Storage::Specialization { id, default }, &Data::Leaf { ty, signed }) =
+        (&variable.storage, &module.data[variable.data])
+    else {
         unreachable!("a length names only specialization constants")
     };
     let default = writer.known(default).unwrap_or(0);
@@ -56,7 +58,8 @@ fn apply(writer: &mut Writer<'_>, op: Op, stack: &mut Vec<(Id, Type)>) -> (Id, T
         _ => (3, last),
     };
     let operands = stack.drain(stack.len() - usize::from(count)..).map(|(id, _)| id);
-    let words: Ids = [core_op(op, last).expect("a length has only such ops") as u32].into_iter().chain(operands).collect();
+    let words: Ids =
+        [core_op(op, last).expect("a length has only such ops") as u32].into_iter().chain(operands).collect();
     let result = writer.out.ty(ty);
     (writer.out.new_constant(Spv::SpecConstantOp, result, &words), ty)
 }
