@@ -1,5 +1,6 @@
-//! Sound inputs for each reader: the shaders of `tests/shaders`, what prismc makes of them, and `tests/dxil`.
+//! Sound inputs for each reader: the shaders under `tests/`, and what prismc makes of them.
 
+use std::collections::BTreeSet;
 use std::{fs, panic};
 
 use anyhow::Result;
@@ -19,17 +20,18 @@ impl Seeds {
     pub fn gather() -> Result<Self> {
         let mut seeds = Self(Vec::new());
         for file in find(&workspace().join("tests/shaders"))? {
-            for models in [Models::Legacy, Models::Classic, Models::Modern] {
-                for input in (Job { file: file.clone(), models, settings: Settings::default() }).inputs()? {
-                    seeds.add_input(input.code, &input.flags);
-                }
+            let inputs = |models| Job { file: file.clone(), models, settings: Settings::default() }.inputs();
+            let classic = inputs(Models::Classic)?;
+            let later = if classic.is_empty() { inputs(Models::Modern)? } else { classic };
+            for input in inputs(Models::Legacy)?.into_iter().chain(later) {
+                seeds.add_input(input.code, &input.flags);
             }
         }
-        let samples = fs::read_dir(workspace().join("tests/dxil"))?.map(|entry| entry.map(|it| it.path()));
-        let mut samples = samples.collect::<Result<Vec<_>, _>>()?;
-        samples.sort();
-        for path in samples.iter().filter(|path| path.extension().is_some_and(|it| it == "dxil")) {
-            seeds.add_binary(fs::read(path)?);
+        let samples = fs::read_dir(workspace().join("tests/dxil"))?.map(|entry| Ok(entry?.path()));
+        for path in samples.collect::<Result<BTreeSet<_>>>()? {
+            if path.extension().is_some_and(|extension| extension == "dxil") {
+                seeds.add_binary(fs::read(path)?);
+            }
         }
         seeds.0.retain(|(_, seed)| seed.len() <= LARGEST);
         Ok(seeds)

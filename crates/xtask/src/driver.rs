@@ -1,20 +1,42 @@
-//! conda-forge's lavapipe and SPIR-V tools, which are years newer than Debian's.
+//! What shaders run on: Debian's lavapipe, conda-forge's, which is years newer, or Wine's Direct3D.
 
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use prismc_suite::Api;
 
-use crate::install::on_path;
+use crate::install::{self, on_path};
 
 const DRIVERS: &str = "VK_ICD_FILENAMES";
 const PACKAGES: [&str; 3] = ["mesa-lavapipe", "libvulkan-loader", "spirv-tools"];
 
-/// The environment that selects them, once they are installed. None if the user has chosen a driver, or
+/// Installs what is missing. If the driver needs another environment, this runs the whole developer
+/// command again in that, and gives its status.
+pub(crate) fn provide(api: Api, wants_newest: bool) -> Result<Option<ExitCode>> {
+    install::require(if api == Api::Vulkan { install::VULKAN } else { install::WINE })?;
+    let mut command;
+    if api != Api::Vulkan && env::var_os("DISPLAY").is_none() {
+        command = Command::new("xvfb-run");
+        command.arg("--auto-servernum").arg(env::current_exe()?);
+    } else if api == Api::Vulkan
+        && wants_newest
+        && let Some(environment) = newest()?
+    {
+        command = Command::new(env::current_exe()?);
+        command.envs(environment);
+    } else {
+        return Ok(None);
+    }
+    let status = command.args(env::args_os().skip(1)).status()?;
+    Ok(Some(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }))
+}
+
+/// The environment that selects conda-forge's packages, once they are installed. None if the user has chosen a driver, or
 /// has no `micromamba`.
-pub(crate) fn newest() -> Result<Option<[(&'static str, OsString); 2]>> {
+fn newest() -> Result<Option<[(&'static str, OsString); 2]>> {
     if env::var_os(DRIVERS).is_some() || !on_path("micromamba") {
         return Ok(None);
     }

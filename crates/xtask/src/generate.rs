@@ -8,7 +8,7 @@ use prismc_generate::{Checker, kind_of};
 use prismc_suite::{Models, Settings, Verdict};
 use rayon::prelude::*;
 
-use crate::install;
+use crate::driver;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -31,13 +31,17 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
+    let api = arguments.settings.api;
     let checker = Checker::new(arguments.models, arguments.settings);
     let seeds = arguments.seed..arguments.seed + arguments.count;
     if arguments.print {
         seeds.for_each(|seed| println!("{}", checker.test_file(&checker.program(seed))));
         return Ok(ExitCode::SUCCESS);
     }
-    install::require(install::VULKAN)?;
+    // Mesa 22 itself gets about one program in a hundred wrong, in nested loops.
+    if let Some(status) = driver::provide(api, true)? {
+        return Ok(status);
+    }
     let check = |seed| Ok((seed, checker.check(&checker.program(seed))?));
     let verdicts: Vec<(u64, Verdict)> = seeds.into_par_iter().map(check).collect::<Result<_>>()?;
     let (mut passed, mut skipped, mut kinds) = (0, 0, Vec::new());

@@ -1,16 +1,15 @@
 //! `cargo xtask suite`: runs the test files under a folder.
 
-use std::env;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use prismc_suite::{Api, Job, Kind, KnownFailures, Models, Pool, Report, Settings, find};
+use prismc_suite::{Job, Kind, KnownFailures, Models, Pool, Report, Settings, find};
 use rayon::prelude::*;
 
-use crate::{driver, install};
+use crate::driver;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -34,10 +33,6 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { path, filters, models, settings, newest_driver, jobs: threads } = arguments;
-    install::require(if settings.api == Api::Vulkan { install::VULKAN } else { install::WINE })?;
-    if settings.api != Api::Vulkan && env::var_os("DISPLAY").is_none() {
-        return start_again(Command::new("xvfb-run").arg("--auto-servernum").arg(env::current_exe()?));
-    }
     let models = if models.is_empty() { Models::value_variants() } else { &models };
     let mut jobs = Vec::new();
     for file in find(&path)? {
@@ -52,10 +47,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     jobs.retain(Job::has_tests);
     ensure!(!jobs.is_empty(), "{} has no tests for these models, route and filters", path.display());
-    if (newest_driver || jobs.iter().any(|job| job.file.kind == Kind::Offload))
-        && let Some(environment) = driver::newest()?
-    {
-        return start_again(Command::new(env::current_exe()?).envs(environment));
+    let wants_newest = newest_driver || jobs.iter().any(|job| job.file.kind == Kind::Offload);
+    if let Some(status) = driver::provide(settings.api, wants_newest)? {
+        return Ok(status);
     }
 
     let (pool, known, report) = (Pool::default(), KnownFailures::load()?, Mutex::new(Report::default()));
@@ -69,9 +63,4 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let report = report.into_inner()?;
     println!("{report}");
     Ok(if report.surprises == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn start_again(command: &mut Command) -> Result<ExitCode> {
-    let status = command.args(env::args_os().skip(1)).status()?;
-    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
