@@ -3,7 +3,7 @@
 use prismc_base::{Diagnostic, Error, Limit, Model, Position, Profile, Result, Span, Stage};
 use prismc_d3d::Keyword;
 use prismc_d3d::code::{Class, Dimension, File, GlobalFlags, Opcode};
-use prismc_ir::{Module, Primitive, ResourceKind, Variable};
+use prismc_ir::{Builtin, Module, Primitive, ResourceKind, Sampling, Variable};
 
 use super::bindings::Binding;
 use super::operator::{Code, Operation};
@@ -59,7 +59,37 @@ pub(super) fn check_stage(module: &Module) -> Result<()> {
             Limit::new("threads in a group", threads).check(count, position)?;
             Limit::new("threads along a group's z", depth).check(settings.group_size[2] as usize, position)
         }
-        Stage::Vertex | Stage::Pixel => Ok(()),
+        Stage::Pixel => check_conservative_depth(module),
+        Stage::Vertex => Ok(()),
+    }
+}
+
+/// The bound on the depth is the rasterizer's at the centroid or the sample, so the position has to be too.
+fn check_conservative_depth(module: &Module) -> Result<()> {
+    let find = |builtins: &[Builtin]| {
+        let is_meant =
+            |it: &Variable| it.varying().and_then(|it| it.builtin).is_some_and(|it| builtins.contains(&it));
+        module.variables.iter().find(|(_, variable)| is_meant(variable))
+    };
+    let Some((_, depth)) = find(&[Builtin::DepthGreaterEqual, Builtin::DepthLessEqual]) else {
+        return Ok(());
+    };
+    if module.profile.model < Model(5, 0) {
+        return Err(lacks(module.profile, depth.position, "conservative depth"));
+    }
+    let mut samplings = module.variables.values().filter_map(Variable::varying);
+    let runs_per_sample =
+        samplings.any(|it| it.sampling == Sampling::Sample || it.builtin == Some(Builtin::SampleIndex));
+    match find(&[Builtin::Position]) {
+        Some((id, position))
+            if !runs_per_sample
+                && module.used_variables()[id]
+                && position.varying().is_some_and(|it| it.sampling == Sampling::Center) =>
+        {
+            let message = "with conservative depth, the position must be declared `centroid` or `sample`";
+            Err(Diagnostic::error(position.position, message).with_code(8000))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -78,6 +78,7 @@ pub fn write(module: &Module, options: Options) -> Result<Container<'static>> {
     let main = interface.compile(&module.functions[module.entry])?;
     let patch = module.patch_constants.map(|id| interface.compile(&module.functions[id])).transpose()?;
     let instructions = stages::arrange(&mut interface, options, main, patch)?;
+    interface.features.set(Features::ARRAY_INDEX_FROM_ANY_STAGE, interface.varyings.has_early_array_index());
     let shader = Shader {
         program: Program { stage: module.profile.stage, model: module.profile.model, instructions },
         inputs: interface.varyings.elements(Signature::Input),

@@ -165,6 +165,16 @@ impl<'m> Varyings<'m> {
         if file == File::OutputControlPoint { settings.output_vertices } else { settings.input_vertices }
     }
 
+    /// Whether a stage before the geometry shader chooses the layer or the viewport.
+    pub(super) fn has_early_array_index(&self) -> bool {
+        let is_early = |port: &Port<'_>| match self.module.profile.stage {
+            Stage::Pixel => false,
+            stage => stage != Stage::Geometry || !port.is_output,
+        };
+        let indices = [SystemValue::RenderTargetArrayIndex, SystemValue::ViewportArrayIndex];
+        self.ports.iter().any(|port| is_early(port) && indices.contains(&port.system_value))
+    }
+
     pub(super) fn has_minimum_precision(&self) -> bool {
         self.ports.iter().any(|port| port.varying.number.is_minimum_precision())
     }

@@ -64,6 +64,8 @@ pub(super) struct Layout {
     alignment: u32,
     /// For a lone vector that may lie anywhere within a register, the size of its scalar.
     loose: Option<u32>,
+    /// The minimum precision of its last scalar, if a register holds scalars of only one.
+    precision: u8,
 }
 
 pub(super) type Layouts = FxHashMap<(TypeId, Rules), Layout>;
@@ -89,6 +91,12 @@ impl Layout {
             Some(offset) => round_up(offset, REGISTER),
             None => round_up(end, self.alignment),
         }
+    }
+
+    /// The same, if another member ends there.
+    pub(super) fn place_after(&self, previous: Option<Layout>, end: u32) -> u32 {
+        let is_apart = previous.is_some_and(|previous| previous.precision != self.precision);
+        self.place(if is_apart { round_up(end, REGISTER) } else { end })
     }
 
     /// The distance between the elements of an array of it.
@@ -129,6 +137,7 @@ impl Lowering<'_> {
                 size: 0,
                 alignment: 1,
                 loose: None,
+                precision: 0,
             },
         };
         self.layouts.insert((ty, rules), layout);
@@ -162,7 +171,13 @@ impl Lowering<'_> {
             Rules::Scalar => (each, false),
             Rules::Gl { relaxed, .. } => (each * u32::from(lanes.next_power_of_two()), relaxed),
         };
-        Layout { data, size: each * u32::from(lanes), alignment, loose: is_loose.then_some(each) }
+        let precision = match scalar {
+            _ if rules != Rules::Constant => 0,
+            Scalar::Min10Float => 10,
+            Scalar::Min16Float | Scalar::Min16Int | Scalar::Min12Int | Scalar::Min16Uint => 16,
+            _ => 0,
+        };
+        Layout { data, size: each * u32::from(lanes), alignment, loose: is_loose.then_some(each), precision }
     }
 
     fn array_layout(&mut self, element: Layout, length: u32, rules: Rules, matrix: bool) -> Layout {
@@ -178,19 +193,21 @@ impl Lowering<'_> {
             size: stride.saturating_mul(length.saturating_sub(1)).saturating_add(last),
             alignment: rules.aggregate_alignment(element.alignment),
             loose: None,
+            precision: element.precision,
         }
     }
 
     fn struct_layout(&mut self, id: StructId, rules: Rules) -> Layout {
         let types = &self.program.types;
         let (mut members, mut end, mut size, mut alignment) = (Vec::new(), 0, 0, 1);
+        let mut previous = None;
         for field in &types[id].fields {
             if !has_numbers(types, field.ty) {
                 end = self.skip(end, field.ty, rules);
                 continue;
             }
             let layout = self.layout(field.ty, rules);
-            let offset = field.vulkan.offset.unwrap_or(layout.place(end));
+            let offset = field.vulkan.offset.unwrap_or(layout.place_after(previous.replace(layout), end));
             members.push(Member { name: self.text(field.name).into(), data: layout.data, offset });
             end = offset.saturating_add(layout.size);
             (size, alignment) = (size.max(end), alignment.max(layout.alignment));
@@ -202,6 +219,7 @@ impl Lowering<'_> {
             size: if rules.fills_tails() { size } else { round_up(size, alignment) },
             alignment,
             loose: None,
+            precision: previous.map_or(0, |last| last.precision),
         }
     }
 

@@ -57,6 +57,8 @@ struct Element {
     standing: Standing,
     /// Whether it takes a new register.
     starts_row: bool,
+    /// How many vectors are placed with it: all of a matrix for its first, and none for the others.
+    rows: u8,
     span: Span,
 }
 

@@ -1,8 +1,8 @@
 //! Gives each varying its register and lanes, as FXC does, or a location of its own, as DXC does.
 //!
 //! In the order of declaration, each joins a register that has room and is interpolated the same way:
-//! FXC takes the emptiest, and DXC the first. An array, a matrix or, in FXC, a struct starts new
-//! registers, whose other lanes stay open.
+//! FXC takes the emptiest, and DXC the first. An array or, in FXC, a struct starts new registers, whose
+//! other lanes stay open. So does a matrix, unless FXC finds room for it in a run of registers.
 
 use prismc_base::Model;
 use prismc_ir::{Builtin, Interpolation, Module, Packing, Sampling, Storage, Varying};
@@ -12,11 +12,12 @@ use super::semantics::{Boundary, Standing};
 
 /// Only varyings of one class share a register.
 #[derive(Clone, Copy, PartialEq)]
-struct Class {
-    interpolation: (Interpolation, Sampling),
-    /// Clip distances keep to themselves, and so do cull distances.
-    distances: Option<Builtin>,
-    bits: u32,
+enum Class {
+    Interpolated(Interpolation, Sampling, u32),
+    /// Clip and cull distances, which DXC also keeps apart from each other.
+    Distances(Option<Builtin>),
+    /// What FXC knows not to come from an earlier stage.
+    Rasterized,
 }
 
 struct Row {
@@ -24,6 +25,7 @@ struct Row {
     filled: u8,
     /// Within a register, system values follow the others, and generated ones come last.
     rank: u8,
+    has_tess_factor: bool,
 }
 
 fn varying<'m>(module: &'m mut Module, element: &Element) -> &'m mut Varying {
@@ -40,45 +42,65 @@ pub(super) fn pack(module: &mut Module, elements: &[Element]) {
     order.retain(|element| matches!(element.standing, Standing::Packed | Standing::Generated));
     order.sort_by_key(|element| (signature(element), element.standing == Standing::Generated));
     for members in order.chunk_by(|left, right| signature(left) == signature(right)) {
-        let mut rows = Vec::new();
+        let (mut rows, mut previous) = (Vec::new(), Packing::default());
         for element in members {
             let varying = varying(module, element);
-            varying.register = Some(match element.site.boundary {
+            previous = match element.site.boundary {
                 Boundary::PIXEL_OUT => Packing { row: varying.index, lane: 0 },
+                _ if as_fxc && element.rows == 0 => Packing { row: previous.row + 1, ..previous },
                 _ => place(&mut rows, element, varying, as_fxc),
-            });
+            };
+            varying.register = Some(previous);
         }
     }
 }
 
 fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, as_fxc: bool) -> Packing {
-    let starts_row = element.starts_row || element.site.boundary == Boundary::VERTEX_IN;
-    let class = Class {
-        interpolation: (varying.interpolation, varying.sampling),
-        distances: varying
-            .builtin
-            .filter(|builtin| matches!(builtin, Builtin::ClipDistance | Builtin::CullDistance)),
-        bits: element.scalar.bits(),
+    let is = |name: &str| varying.semantic.eq_ignore_ascii_case(name);
+    let is_patch = Boundary::PATCH.contains(element.site.boundary);
+    let class = match varying.builtin {
+        _ if as_fxc && (is("SV_ClipDistance") || is("SV_CullDistance")) => Class::Distances(None),
+        Some(Builtin::ClipDistance | Builtin::CullDistance) => Class::Distances(varying.builtin),
+        _ if as_fxc && (is("SV_IsFrontFace") || is("SV_SampleIndex")) => Class::Rasterized,
+        _ => Class::Interpolated(varying.interpolation, varying.sampling, element.scalar.bits()),
     };
+    let starts_row =
+        element.starts_row || element.site.boundary == Boundary::VERTEX_IN || !as_fxc && element.rows != 1;
+    let is_tess_factor = as_fxc && is_patch && varying.builtin.is_some();
     let rank = match element.standing {
         Standing::Generated => 2,
-        _ => u8::from(varying.builtin.is_some() && !Boundary::PATCH.contains(element.site.boundary)),
+        _ if is_patch => u8::from(is_tess_factor && !starts_row),
+        _ => u8::from(
+            varying.builtin.is_some()
+                || as_fxc && (is("SV_RenderTargetArrayIndex") || is("SV_ViewportArrayIndex")),
+        ),
     };
     let lanes = if varying.builtin == Some(Builtin::Position) {
         4
     } else {
-        element.lanes * class.bits.div_ceil(32) as u8
+        element.lanes * element.scalar.bits().div_ceil(32) as u8
     };
-    let fits = |row: &Row| !starts_row && row.class == class && row.rank <= rank && row.filled + lanes <= 4;
-    let fitting = (0..rows.len()).filter(|&number| fits(&rows[number]));
-    let number =
-        fitting.min_by_key(|&number| if as_fxc { rows[number].filled } else { 0 }).unwrap_or(rows.len());
+
+    let height = if as_fxc { usize::from(element.rows) } else { 1 };
+    let fits = |row: &Row| {
+        !starts_row
+            && row.class == class
+            && row.rank <= rank
+            && row.filled + lanes <= 4
+            && !(is_tess_factor && row.has_tess_factor)
+    };
+    let filled = |run: &[Row]| run.iter().map(|row| row.filled).max().unwrap_or(0);
+    let runs = rows.windows(height).enumerate().filter(|(_, run)| run.iter().all(fits));
+    let best = runs.min_by_key(|(_, run)| if as_fxc { filled(run) } else { 0 });
+    let (number, lane) = best.map_or((rows.len(), 0), |(number, run)| (number, filled(run)));
     if number == rows.len() {
-        rows.extend((0..lanes.div_ceil(4)).map(|part| Row { class, filled: 4 * part, rank }));
+        let count = height.max(lanes.div_ceil(4).into());
+        rows.extend((0..count).map(|_| Row { class, filled: 4, rank, has_tess_factor: false }));
     }
-    let row = &mut rows[number];
-    let lane = std::mem::replace(&mut row.filled, lanes);
-    (row.filled, row.rank) = (lane + lanes, rank);
+    for row in &mut rows[number..number + height] {
+        (row.filled, row.rank) = (lane + lanes, rank);
+        row.has_tess_factor |= is_tess_factor;
+    }
     Packing { row: number as u32, lane }
 }
 

@@ -278,7 +278,16 @@ impl Lowering<'_> {
         let (first, standing) = (self.interface.varyings.len() as u32, Standing::Unlisted);
         self.interface.varyings.push((self.interface.elements.len(), Reading::Plain));
         self.add_element(
-            Element { variable, site, scalar: Scalar::Uint, lanes, standing, starts_row: false, span },
+            Element {
+                variable,
+                site,
+                scalar: Scalar::Uint,
+                lanes,
+                standing,
+                starts_row: false,
+                rows: 1,
+                span,
+            },
             varying,
         );
         Ok(Place::new(ty, Kind::Varying { first, vertex: Vertex::Each }))

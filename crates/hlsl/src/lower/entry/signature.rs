@@ -37,8 +37,9 @@ struct Vector {
     lanes: u8,
     /// How many vectors of the declaration stand before it.
     offset: u32,
-    /// Whether it is a row of an array or a matrix.
-    is_indexed: bool,
+    is_in_array: bool,
+    /// As in [`Element`].
+    rows: u8,
 }
 
 impl Lowering<'_> {
@@ -71,9 +72,21 @@ impl Lowering<'_> {
             _ if types.contents(ty) == Contents::RESOURCES && !Boundary::OUTPUTS.contains(site.boundary) => {}
             (Some(Numeric { scalar, shape }), _) => {
                 let Extent { varyings: rows, has_array, .. } = self.anatomy.extent(ty);
-                let is_indexed = rows > 1 || has_array;
                 for row in 0..rows {
-                    let vector = Vector { scalar, lanes: vectors(shape).1, offset: offset + row, is_indexed };
+                    let rows = if has_array {
+                        1
+                    } else if row == 0 {
+                        rows as u8
+                    } else {
+                        0
+                    };
+                    let vector = Vector {
+                        scalar,
+                        lanes: vectors(shape).1,
+                        offset: offset + row,
+                        is_in_array: has_array,
+                        rows,
+                    };
                     self.declare_vector(outer, site, vector)?;
                 }
             }
@@ -138,9 +151,9 @@ impl Lowering<'_> {
             _ => stored(vector.scalar),
         };
         let span = declaration.semantic.map_or(declaration.span, |semantic| semantic.span);
-        let Vector { lanes, is_indexed: starts_row, .. } = vector;
+        let Vector { lanes, is_in_array: starts_row, rows, .. } = vector;
         let variable = self.builder.module.variables.next_id();
-        let element = Element { variable, site, scalar, lanes, standing, starts_row, span };
+        let element = Element { variable, site, scalar, lanes, standing, starts_row, rows, span };
         let found = self.find_element(&varying, site);
         self.interface.varyings.push((found.unwrap_or(self.interface.elements.len()), reading));
         if let Some(found) = found {
@@ -161,7 +174,7 @@ impl Lowering<'_> {
         self.interface.varyings.push((self.interface.elements.len(), Reading::Plain));
         let (scalar, standing) = (Scalar::Float, Standing::Packed);
         self.add_element(
-            Element { variable, site, scalar, lanes: 1, standing, starts_row: false, span },
+            Element { variable, site, scalar, lanes: 1, standing, starts_row: false, rows: 1, span },
             varying,
         );
         Ok(self.interface.varyings.len() as u32 - 1)

@@ -91,12 +91,13 @@ impl Lowering<'_> {
                 end = end.max(offset.saturating_add(self.layout(variable.ty, rules).size));
             }
         }
+        let mut previous = None;
         for variable in ids.iter().map(|&id| &program[id]) {
             if !has_numbers(&program.types, variable.ty) {
                 continue;
             }
             let (layout, given) = (self.layout(variable.ty, rules), self.given_offset(variable, rules));
-            let offset = given.unwrap_or(layout.place(end));
+            let offset = given.unwrap_or(layout.place_after(previous.replace(layout), end));
             if given.is_none() || variable.vulkan.offset.is_some() {
                 end = offset.saturating_add(layout.size);
             }

@@ -63,7 +63,11 @@ impl Lowering<'_> {
         let (mut bytes, mut components) = (vec![0; self.layout(ty, rules).size as usize], components.iter());
         for Piece { numeric: Numeric { scalar, shape }, offset, stride } in self.pieces(ty, rules)? {
             for (index, &component) in (0..shape.count()).zip(&mut components) {
-                let (row, column) = (index / shape.columns(), index % shape.columns());
+                // From model 4 on, FXC takes the components of a default value column by column.
+                let (row, column) = match self.dialect.is_fxc() && rules == Rules::Constant {
+                    true => (index % shape.rows(), index / shape.rows()),
+                    false => (index / shape.columns(), index % shape.columns()),
+                };
                 let (vector, lane) = if is_column_major(shape) { (column, row) } else { (row, column) };
                 let value = self.constant(value_type(stored(scalar), 1), &[component]);
                 let bits = self.builder.known(value).expect("it is a constant");
