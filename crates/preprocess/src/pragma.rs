@@ -1,4 +1,4 @@
-//! `#pragma` and `_Pragma`. Macros aren't expanded in either, and a malformed one is ignored.
+//! `#pragma` and `_Pragma`. A malformed one is ignored. Only DXC expands a macro in one: a matrix order.
 
 use std::collections::BTreeMap;
 

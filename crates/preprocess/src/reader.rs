@@ -383,7 +383,14 @@ impl Reader<'_, '_> {
     }
 
     fn pragma(&mut self, directive: &Directive) -> Result<()> {
-        let lexemes: Vec<_> = (0..).map_while(|index| self.lexeme(directive, index)).collect();
+        let mut lexemes: Vec<_> = (0..).map_while(|index| self.lexeme(directive, index)).collect();
+        if let [name, _, order, _] = &mut lexemes[..]
+            && !self.run.follows_fxc()
+            && self.run.spelling(*name) == "pack_matrix"
+        {
+            self.expand_operands(directive)?;
+            order.text = self.operands.output.get(2).map_or(order.text, |expanded| expanded.text);
+        }
         match pragma::obey(&mut self.run, &lexemes) {
             Effect::None => {}
             Effect::Once => {

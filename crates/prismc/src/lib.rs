@@ -64,5 +64,7 @@ pub use options::{
 };
 pub use outcome::{Error, Output};
 pub use prismc_passes::fixed_state::{Comparison, FixedState, Fog, FogMode, FogSource, SamplerDimension};
+#[cfg(feature = "spirv-out")]
+pub use prismc_spirv_out::RASTERIZER_SAMPLES_ID;
 pub use profile::{Profile, RootSignatureVersion};
 pub use source::Source;

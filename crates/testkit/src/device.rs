@@ -29,6 +29,11 @@ pub trait Device {
 
     fn read_buffer(&mut self, buffer: Handle) -> Result<Vec<u8>>;
 
+    /// What `vk::RawBufferLoad` takes.
+    fn address(&mut self, _buffer: Handle) -> Result<u64> {
+        Err(Unsupported("device addresses".into()).into())
+    }
+
     /// The region's rows, packed. Samples are averaged.
     fn read_image(&mut self, image: Handle, region: Region) -> Result<Vec<u8>>;
 

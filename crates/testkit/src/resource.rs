@@ -18,6 +18,9 @@ pub enum Role {
     Write,
     /// A colour or depth target.
     Target,
+    /// An acceleration structure, whose data is the vertices of triangles. It holds one opaque instance
+    /// of them, which has the id 7 and is moved by 1 along z.
+    Scene,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

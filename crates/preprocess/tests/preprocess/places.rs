@@ -57,6 +57,9 @@ fn warning_pragmas_hold_from_their_place_on() {
 fn other_pragmas() {
     check_both(&[("a\n#pragma pack_matrix( row_major )\nb", "a #pragma pack_matrix(row_major) b")]);
     check(Rules::Dxc, &[("_Pragma(\"pack_matrix(column_major)\") b", "#pragma pack_matrix(column_major) b")]);
+    let named = "#define ORDER row_major\n#pragma pack_matrix(ORDER)\nb";
+    check(Rules::Dxc, &[(named, "#pragma pack_matrix(row_major) b")]);
+    check(Rules::Fxc, &[(named, "b")]);
     let outcome =
         run("#pragma message(\"a\" \"b\")\n#pragma def(vs, c3, 1, -2.5, 0, 4)\n#pragma other", Rules::Fxc);
     let pragmas = &outcome.preprocessed.pragmas;

@@ -28,7 +28,7 @@ pub(super) fn shuffle(writer: &mut Writer<'_>, instruction: &Instruction, source
     while let Some(&source) = sources.get(place) {
         let run = sources[place..].iter().take_while(|&&next| next == source).count();
         let picked = &lanes[place..place + run];
-        if run == 1 || source.ty().lanes == 1 {
+        if run == 1 || source.ty().lanes == 1 || source.is_constant() {
             parts.push(lane(writer, source, lanes[place]));
             place += 1;
             continue;

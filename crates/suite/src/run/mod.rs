@@ -193,6 +193,7 @@ impl<'a> Runner<'a> {
             }
             Command::Clear(target, value) => return self.state.clear(device, target, value),
             Command::Copy(from, to) => return self.state.copy(device, from, to),
+            Command::Address(offset, buffer) => return self.state.write_address(device, offset, buffer),
             Command::Probe(ref probe) => return self.state.probe(device, probe),
             Command::Dispatch(groups) => (&[Stage::Compute][..], Work::Dispatch(groups)),
             Command::Draw(primitives) => (stages_for(primitives), self.state.draw(device, primitives)?),

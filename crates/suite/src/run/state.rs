@@ -19,6 +19,7 @@ pub(super) struct State {
     data: BTreeMap<Name, Vec<u8>>,
     samplers: BTreeMap<Name, Sampler>,
     layout: Vec<Attribute>,
+    constants: BTreeMap<u32, Vec<u8>>,
     depth_test: Option<Comparison>,
     depth_bounds: Option<[f32; 2]>,
     sample_mask: Option<u32>,
@@ -61,6 +62,7 @@ impl State {
                 buffer.resize(buffer.len().max(offset + bytes.len()), 0);
                 buffer[*offset..][..bytes.len()].copy_from_slice(bytes);
             }
+            Setting::Constant(id, bytes) => drop(self.constants.insert(*id, bytes.clone())),
             Setting::DepthTest(comparison) => self.depth_test = Some(*comparison),
             Setting::DepthBounds(bounds) => self.depth_bounds = Some(*bounds),
             Setting::SampleMask(mask) => self.sample_mask = Some(*mask),
@@ -116,6 +118,17 @@ impl State {
         device.copy(from, to)
     }
 
+    pub(super) fn write_address(
+        &mut self,
+        device: &mut dyn Device,
+        offset: usize,
+        buffer: Name,
+    ) -> Result<()> {
+        let (_, buffer) = self.find(device, buffer)?;
+        self.set(&Setting::Uniform(offset, device.address(buffer)?.to_le_bytes().into()));
+        Ok(())
+    }
+
     pub(super) fn set_quad(&mut self) -> Primitives {
         let format = Format::new(Number::Float, 32, 2);
         self.layout = vec![Attribute { semantic: "POSITION".into(), index: 0, format, buffer: 0, offset: 0 }];
@@ -149,7 +162,12 @@ impl State {
         self.resources.keys().copied().filter(|name| is_wanted(name.view)).collect()
     }
 
-    pub(super) fn run(&mut self, device: &mut dyn Device, shaders: Vec<Shader>, work: Work) -> Result<()> {
+    pub(super) fn run(
+        &mut self,
+        device: &mut dyn Device,
+        mut shaders: Vec<Shader>,
+        work: Work,
+    ) -> Result<()> {
         let mut bound = Vec::new();
         for name in self.names(|view| class_of(view).is_some()) {
             bound.push((name, Bound::Resource(self.find(device, name)?.1)));
@@ -164,7 +182,15 @@ impl State {
             Some(Slot::Register { class: class_of(name.view)?, space: name.space, register: name.index })
         };
         let bindings = bound.into_iter().filter_map(|(name, bound)| Some((slot(name)?, bound))).collect();
-        device.run(&Pass { shaders, bindings, push_constants: Vec::new(), work })
+        let mut constants = self.constants.clone();
+        if let Some((Resource { shape: Shape::Image(target), .. }, _)) =
+            self.resources.get(&Name::FIRST_TARGET)
+        {
+            constants.insert(prismc::RASTERIZER_SAMPLES_ID, to_bytes(&[target.samples]));
+        }
+        shaders.iter_mut().for_each(|shader| shader.constants.extend(constants.clone()));
+        let push_constants = self.data.get(&Name::new(View::Constants, 0)).cloned().unwrap_or_default();
+        device.run(&Pass { shaders, bindings, push_constants, work })
     }
 
     pub(super) fn probe(&mut self, device: &mut dyn Device, probe: &Probe) -> Result<()> {

@@ -24,6 +24,8 @@ pub(crate) enum Command {
     Set(Setting),
     Clear(Name, [f32; 4]),
     Copy(Name, Name),
+    /// Writes a buffer's device address at an offset of constant buffer 0.
+    Address(usize, Name),
     Dispatch([u32; 3]),
     Draw(Primitives),
     /// Replaces the input layout and vertex buffer 0, then draws over the whole target.
@@ -35,6 +37,8 @@ pub(crate) enum Command {
 pub(crate) enum Setting {
     /// Bytes at an offset of constant buffer 0.
     Uniform(usize, Vec<u8>),
+    /// A specialization constant, by its id.
+    Constant(u32, Vec<u8>),
     DepthTest(Comparison),
     DepthBounds([f32; 2]),
     SampleMask(u32),
@@ -105,7 +109,9 @@ fn parse_command(words: &mut Words) -> Result<Command> {
             Command::Draw(Primitives::Vertices { topology, count, instances: words.count_or(1)? })
         }
         "probe" => Command::Probe(Probe::parse(words)?),
-        "uniform" => Command::Set(parse_uniform(words)?),
+        "uniform" => Command::Set(Setting::Uniform(parse_offset(words)?, parse_numbers(words)?)),
+        "address" => Command::Address(parse_offset(words)?, name(words)?),
+        "constant" => Command::Set(Setting::Constant(words.count()?, parse_numbers(words)?)),
         "depth" => Command::Set(Setting::DepthTest(words.choose(COMPARISONS)?)),
         "depth-bounds" => Command::Set(Setting::DepthBounds(words.array(Words::float)?)),
         "sample" if words.eat("mask") => Command::Set(Setting::SampleMask(words.count()?)),
@@ -129,14 +135,19 @@ fn parse_topology(words: &mut Words) -> Result<Topology> {
     }
 }
 
+fn parse_offset(words: &mut Words) -> Result<usize> {
+    let word = words.count()?;
+    ensure!(word < CONSTANT_BUFFER_WORDS, "a constant buffer has {CONSTANT_BUFFER_WORDS} words");
+    Ok(4 * word as usize)
+}
+
 /// The type's length says how many values count. Missing ones are zero.
-fn parse_uniform(words: &mut Words) -> Result<Setting> {
-    let (first, name) = (words.count()?, words.word()?);
-    ensure!(first < CONSTANT_BUFFER_WORDS, "a constant buffer has {CONSTANT_BUFFER_WORDS} words");
+fn parse_numbers(words: &mut Words) -> Result<Vec<u8>> {
+    let name = words.word()?;
     let base = name.trim_end_matches(['1', '2', '3', '4']);
     let scalar = Words::new(base).choose(&UNIFORM_TYPES)?;
     let mut values = words.list(|words| scalar.parse(words.word()?))?;
     values.resize(name[base.len()..].parse().unwrap_or(1), 0);
     let bytes = values.iter().flat_map(|value| value.to_le_bytes().into_iter().take(scalar.size()));
-    Ok(Setting::Uniform(4 * first as usize, bytes.collect()))
+    Ok(bytes.collect())
 }

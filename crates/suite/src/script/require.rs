@@ -99,6 +99,8 @@ impl Requirements {
             _ => true,
         };
         let mut flags: Vec<String> = self.flags.iter().filter(exists).cloned().collect();
+        // Given both orders, Microsoft's compilers take columns.
+        flags.sort_by_key(|flag| flag == "-Zpc");
         if model >= Model(6, 0) {
             flags.extend(["-flegacy-macro-expansion", "-flegacy-resource-reservation"].map(String::from));
         }

@@ -65,6 +65,7 @@ pub(super) struct Description {
 enum Size {
     Buffer(u32),
     Raw(u32),
+    Scene,
     /// A structured buffer whose data is its counter.
     Counter,
     Image(Image),
@@ -92,6 +93,7 @@ impl Description {
             name.view = View::Counter;
         }
         let (role, format) = match name.view {
+            _ if matches!(self.size, Some(Size::Scene)) => (Role::Scene, Format::UINT),
             View::Depth => (Role::Target, Format::DEPTH),
             View::Counter => (Role::Write, Format::UINT),
             View::Colour => (Role::Target, self.format.unwrap_or(Format::FLOAT4)),
@@ -99,6 +101,7 @@ impl Description {
             _ => (Role::Read, self.format.unwrap_or(Format::FLOAT4)),
         };
         let shape = match (self.size, self.stride) {
+            (Some(Size::Scene), _) => Shape::Raw(self.data.len() as u32),
             (Some(Size::Counter), _) => Shape::Raw(4),
             (None, _) if name.view == View::Counter => Shape::Raw(4),
             (None, _) => bail!("the resource has no size"),
@@ -134,6 +137,7 @@ fn parse_size(mut words: Words) -> Result<Size> {
         ("buffer", &[count]) => return Ok(Size::Buffer(count)),
         ("raw_buffer", &[count]) => return Ok(Size::Raw(count)),
         ("counter_buffer", &[_]) => return Ok(Size::Counter),
+        ("scene", &[]) => return Ok(Size::Scene),
         ("1d", &[width]) => line(width),
         ("1darray", &[width, count]) => array(line(width), count),
         ("2d", &[width, height]) => Image::new(width, height),

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 use std::slice;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk::{self, BufferUsageFlags as Usage};
 
 use super::context::{Context, Owned};
+use super::features::RAY_QUERY;
 use super::formats;
-use crate::Format;
+use crate::{Format, Unsupported};
 
 pub(super) struct Buffer {
     pub(super) raw: Owned<vk::Buffer>,
@@ -21,13 +22,20 @@ impl Buffer {
     /// A buffer for any use that holds `data`, cut or filled with zeros to `size`.
     pub(super) fn new(context: &Rc<Context>, size: usize, data: &[u8]) -> Result<Self> {
         let device = &context.device;
-        let usage = Usage::TRANSFER_SRC
+        let mut usage = Usage::TRANSFER_SRC
             | Usage::TRANSFER_DST
             | Usage::UNIFORM_BUFFER
             | Usage::STORAGE_BUFFER
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::STORAGE_TEXEL_BUFFER
             | Usage::VERTEX_BUFFER;
+        if context.features.has_addresses() {
+            usage |= Usage::SHADER_DEVICE_ADDRESS;
+        }
+        if context.features.has(RAY_QUERY) {
+            usage |= Usage::ACCELERATION_STRUCTURE_STORAGE_KHR
+                | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR;
+        }
         let info = vk::BufferCreateInfo::default().size(size.max(1) as u64).usage(usage);
         let raw = context.own(unsafe { device.create_buffer(&info, None) }, ash::Device::destroy_buffer)?;
         let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
@@ -41,6 +49,16 @@ impl Buffer {
     /// Sets the format of its texel views.
     pub(super) fn with_format(self, format: Format) -> Self {
         Self { format, ..self }
+    }
+
+    pub(super) fn address(&self) -> Result<u64> {
+        let context = &self.raw.context;
+        ensure!(context.features.has_addresses(), Unsupported("device addresses".into()));
+        Ok(unsafe {
+            context
+                .device
+                .get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(*self.raw))
+        })
     }
 
     pub(super) fn write(&self, data: &[u8]) -> Result<()> {

@@ -86,6 +86,9 @@ impl Context {
             })
             .context("the driver has no fitting kind of memory")?;
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let mut addressed =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let info = if self.features.has_addresses() { info.push_next(&mut addressed) } else { info };
         self.own(unsafe { self.device.allocate_memory(&info, None) }, ash::Device::free_memory)
     }
 }

@@ -9,10 +9,10 @@ use ash::vk::{self, DescriptorType as Kind, FormatFeatureFlags as Uses};
 use super::Objects;
 use super::buffer::Buffer;
 use super::context::{Context, Owned};
-use super::features::ROBUSTNESS;
+use super::features::{MUTABLE, ROBUSTNESS};
 use super::image::LAYOUT;
 use super::reflect::{Descriptor, Module};
-use crate::{Bound, Filter, Pass, Sampler, Slot, Unsupported};
+use crate::{Bound, Class, Filter, Pass, Role, Sampler, Shape, Slot, Unsupported};
 
 /// The default rule is `binding = 5 * register + class`.
 const CLASSES: u32 = 5;
@@ -23,7 +23,8 @@ pub(super) const PUSH_CONSTANT_BYTES: u32 = 128;
 pub(super) struct Layout {
     pub(super) raw: Owned<vk::PipelineLayout>,
     sets: Vec<Owned<vk::DescriptorSetLayout>>,
-    /// Each with its number of elements.
+    sizes: Vec<vk::DescriptorPoolSize>,
+    /// Each with its number of elements, in the order of their bindings. A heap has one for each kind.
     descriptors: Vec<(Descriptor, u32)>,
 }
 
@@ -31,18 +32,38 @@ impl Layout {
     pub(super) fn new(context: &Rc<Context>, modules: &[Module], pass: &Pass) -> Result<Self> {
         let device = &context.device;
         let descriptors = merge(modules, pass)?;
-        let mut sets = Vec::new();
+        let (mut sets, mut sizes) = (Vec::new(), Vec::new());
         for set in 0..descriptors.iter().map(|(it, _)| it.set + 1).max().unwrap_or(0) {
-            let in_set = descriptors.iter().filter(|(it, _)| it.set == set);
-            let bindings = in_set.map(|(it, count)| {
-                let binding = vk::DescriptorSetLayoutBinding::default().binding(it.binding);
-                binding
-                    .descriptor_type(it.kind)
-                    .descriptor_count(*count)
-                    .stage_flags(vk::ShaderStageFlags::ALL)
-            });
-            let bindings: Vec<_> = bindings.collect();
+            let in_set: Vec<_> = descriptors.iter().filter(|(it, _)| it.set == set).collect();
+            let (mut bindings, mut kinds) = (Vec::new(), Vec::new());
+            for views in in_set.chunk_by(|(left, _), (right, _)| left.binding == right.binding) {
+                let mut its_kinds: Vec<_> = views.iter().map(|(it, _)| it.kind).collect();
+                its_kinds.dedup();
+                let kind = if let [only] = its_kinds[..] { only } else { Kind::MUTABLE_EXT };
+                let is_mutable = kind == Kind::MUTABLE_EXT;
+                ensure!(
+                    !is_mutable || context.features.has(MUTABLE),
+                    Unsupported("mutable descriptors".into())
+                );
+                let binding = vk::DescriptorSetLayoutBinding::default().binding(views[0].0.binding);
+                let count = views.iter().map(|(_, count)| *count).fold(0, u32::max);
+                bindings.push(
+                    binding
+                        .descriptor_type(kind)
+                        .descriptor_count(count)
+                        .stage_flags(vk::ShaderStageFlags::ALL),
+                );
+                kinds.push(if is_mutable { its_kinds } else { Vec::new() });
+                sizes.push(vk::DescriptorPoolSize { ty: kind, descriptor_count: count });
+            }
+            let lists: Vec<_> = kinds
+                .iter()
+                .map(|it| vk::MutableDescriptorTypeListEXT::default().descriptor_types(it))
+                .collect();
+            let mut mutable =
+                vk::MutableDescriptorTypeCreateInfoEXT::default().mutable_descriptor_type_lists(&lists);
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let info = if kinds.iter().all(Vec::is_empty) { info } else { info.push_next(&mut mutable) };
             let made = unsafe { device.create_descriptor_set_layout(&info, None) };
             sets.push(context.own(made, ash::Device::destroy_descriptor_set_layout)?);
         }
@@ -53,7 +74,7 @@ impl Layout {
         let info =
             vk::PipelineLayoutCreateInfo::default().set_layouts(&raw_sets).push_constant_ranges(&pushed);
         let made = unsafe { device.create_pipeline_layout(&info, None) };
-        Ok(Self { raw: context.own(made, ash::Device::destroy_pipeline_layout)?, sets, descriptors })
+        Ok(Self { raw: context.own(made, ash::Device::destroy_pipeline_layout)?, sets, sizes, descriptors })
     }
 }
 
@@ -63,12 +84,15 @@ fn merge(modules: &[Module], pass: &Pass) -> Result<Vec<(Descriptor, u32)>> {
     for &new in modules.iter().flat_map(|module| &module.descriptors) {
         let last_bound = || pass.bindings.iter().filter_map(|&(slot, _)| element_at(&new, slot)).max();
         let count = new.count.unwrap_or_else(|| last_bound().unwrap_or(0) + 1);
-        match merged.iter_mut().find(|(old, _)| (old.set, old.binding) == (new.set, new.binding)) {
+        let is_heap = |descriptor: &Descriptor| descriptor.count.is_none();
+        let mut here = merged.iter_mut().filter(|(old, _)| (old.set, old.binding) == (new.set, new.binding));
+        match here.find(|(old, _)| old.kind == new.kind || !is_heap(old) || !is_heap(&new)) {
             None => merged.push((new, count)),
             Some((old, old_count)) if old.kind == new.kind => *old_count = count.max(*old_count),
             Some((old, _)) => bail!("{} is both {:?} and {:?}", place(&new), old.kind, new.kind),
         }
     }
+    merged.sort_by_key(|(it, _)| (it.set, it.binding));
     Ok(merged)
 }
 
@@ -79,9 +103,25 @@ fn element_at(descriptor: &Descriptor, slot: Slot) -> Option<u32> {
             ((set, binding) == (descriptor.set, descriptor.binding)).then_some(element)
         }
         Slot::Register { class, space, register } => {
+            let is_combined = (descriptor.kind, class) == (Kind::COMBINED_IMAGE_SAMPLER, Class::Sampler);
+            let class = if is_combined { Class::ShaderResource } else { class };
             let is_same_class = (space, class as u32) == (descriptor.set, descriptor.binding % CLASSES);
             register.checked_sub(descriptor.binding / CLASSES).filter(|_| is_same_class)
         }
+    }
+}
+
+fn kind_of(objects: &Objects, bound: &Bound) -> Kind {
+    let &Bound::Resource(handle) = bound else {
+        return if matches!(bound, Bound::Sampler(_)) { Kind::SAMPLER } else { Kind::UNIFORM_BUFFER };
+    };
+    match objects.uses[handle.0] {
+        (Role::Scene, _) => Kind::ACCELERATION_STRUCTURE_KHR,
+        (_, Shape::Raw(_) | Shape::Structured { .. }) => Kind::STORAGE_BUFFER,
+        (Role::Write, Shape::Typed(_)) => Kind::STORAGE_TEXEL_BUFFER,
+        (_, Shape::Typed(_)) => Kind::UNIFORM_TEXEL_BUFFER,
+        (Role::Write, Shape::Image(_)) => Kind::STORAGE_IMAGE,
+        (_, Shape::Image(_)) => Kind::SAMPLED_IMAGE,
     }
 }
 
@@ -106,13 +146,9 @@ impl Sets {
         if layout.sets.is_empty() {
             return Ok(sets);
         }
-        let size = |&(it, count): &(Descriptor, u32)| vk::DescriptorPoolSize {
-            ty: it.kind,
-            descriptor_count: count,
-        };
-        let sizes: Vec<_> = layout.descriptors.iter().map(size).collect();
-        let info =
-            vk::DescriptorPoolCreateInfo::default().max_sets(layout.sets.len() as u32).pool_sizes(&sizes);
+        let info = vk::DescriptorPoolCreateInfo::default()
+            .max_sets(layout.sets.len() as u32)
+            .pool_sizes(&layout.sizes);
         let made = unsafe { context.device.create_descriptor_pool(&info, None) };
         let pool = sets.keep(context.own(made, ash::Device::destroy_descriptor_pool)?);
         let layouts: Vec<_> = layout.sets.iter().map(|set| **set).collect();
@@ -124,6 +160,12 @@ impl Sets {
                 let here =
                     pass.bindings.iter().filter(|(slot, _)| element_at(descriptor, *slot) == Some(element));
                 let bound: Vec<_> = here.map(|(_, bound)| bound).collect();
+                // A heap's element is written by the view that is of its kind.
+                let is_shared =
+                    layout.descriptors.iter().filter(|(it, _)| place(it) == place(descriptor)).count() > 1;
+                if is_shared && !bound.iter().any(|bound| kind_of(objects, bound) == descriptor.kind) {
+                    continue;
+                }
                 sets.write(context, objects, descriptor, element, &bound)
                     .with_context(|| format!("at {}", place(descriptor)))?;
             }
@@ -149,6 +191,7 @@ impl Sets {
         let mut buffer = [vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)];
         let mut image = [vk::DescriptorImageInfo::default().image_layout(LAYOUT)];
         let mut texels = [vk::BufferView::null()];
+        let mut scene = [vk::AccelerationStructureKHR::null()];
         let mut sampler = Sampler::default();
         for bound in bound {
             match (descriptor.kind, bound) {
@@ -174,6 +217,9 @@ impl Sets {
                     let view = objects.texture(handle)?.view(descriptor.is_layered, descriptor.is_cube)?;
                     image[0].image_view = self.keep(view);
                 }
+                (Kind::ACCELERATION_STRUCTURE_KHR, &&Bound::Resource(handle)) => {
+                    scene[0] = objects.scene(handle)?.top.raw
+                }
                 (kind, _) => bail!("the shader declares a {kind:?}, and something else is bound"),
             }
         }
@@ -192,6 +238,10 @@ impl Sets {
             .buffer_info(&buffer)
             .image_info(&image)
             .texel_buffer_view(&texels);
+        let mut scenes =
+            vk::WriteDescriptorSetAccelerationStructureKHR::default().acceleration_structures(&scene);
+        let is_scene = descriptor.kind == Kind::ACCELERATION_STRUCTURE_KHR;
+        let write = if is_scene { write.push_next(&mut scenes) } else { write };
         unsafe { context.device.update_descriptor_sets(&[write], &[]) };
         Ok(())
     }

@@ -22,6 +22,10 @@ const EXTENSIONS: &[(&CStr, Option<Block>, &[&str])] = &[
     (IMAGE_INT64, Some(Block::PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT), &["SPV_EXT_shader_image_int64"]),
     (RECONVERGENCE, Some(Block::PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR), &["SPV_KHR_maximal_reconvergence"]),
     (DERIVATIVES, Some(Block::PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_NV), &["SPV_KHR_compute_shader_derivatives", "SPV_NV_compute_shader_derivatives"]),
+    (RAY_QUERY, Some(Block::PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR), &["SPV_KHR_ray_query"]),
+    (c"VK_KHR_acceleration_structure", Some(Block::PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR), &[]),
+    (c"VK_KHR_deferred_host_operations", None, &[]),
+    (MUTABLE, Some(Block::PHYSICAL_DEVICE_MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT), &[]),
     (c"VK_EXT_shader_atomic_float", Some(Block::PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT), &["SPV_EXT_shader_atomic_float_add"]),
     (c"VK_EXT_shader_stencil_export", None, &["SPV_EXT_shader_stencil_export"]),
     (c"VK_EXT_shader_viewport_index_layer", None, &["SPV_EXT_shader_viewport_index_layer"]),
@@ -34,6 +38,8 @@ const EXTENSIONS: &[(&CStr, Option<Block>, &[&str])] = &[
     (c"VK_NV_shader_subgroup_partitioned", None, &["SPV_NV_shader_subgroup_partitioned"]),
 ];
 pub(super) const ROBUSTNESS: &CStr = c"VK_EXT_robustness2";
+pub(super) const RAY_QUERY: &CStr = c"VK_KHR_ray_query";
+pub(super) const MUTABLE: &CStr = c"VK_EXT_mutable_descriptor_type";
 const INTERLOCK: &CStr = c"VK_EXT_fragment_shader_interlock";
 const MESH: &CStr = c"VK_EXT_mesh_shader";
 const IMAGE_INT64: &CStr = c"VK_EXT_shader_image_atomic_int64";
@@ -99,6 +105,10 @@ impl Features {
 
     pub(super) fn has(&self, extension: &CStr) -> bool {
         self.extensions.contains(&extension)
+    }
+
+    pub(super) fn has_addresses(&self) -> bool {
+        self.core_1_2.buffer_device_address == vk::TRUE
     }
 
     /// `llvmpipe`, and with it Mesa's major version, as in `mesa22`.

@@ -24,7 +24,7 @@ impl Texture {
     pub(super) fn new(context: &Rc<Context>, resource: &Resource, image: Image) -> Result<Self> {
         let (device, format) = (&context.device, resource.format);
         let (usage, uses) = match resource.role {
-            Role::Read => (Usage::SAMPLED, Uses::SAMPLED_IMAGE),
+            Role::Read | Role::Scene => (Usage::SAMPLED, Uses::SAMPLED_IMAGE),
             Role::Write => (Usage::STORAGE, Uses::STORAGE_IMAGE),
             Role::Target if format == Format::DEPTH => {
                 (Usage::DEPTH_STENCIL_ATTACHMENT, Uses::DEPTH_STENCIL_ATTACHMENT)

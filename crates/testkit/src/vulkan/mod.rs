@@ -19,6 +19,7 @@ mod formats;
 mod image;
 mod pipeline;
 mod reflect;
+mod scene;
 
 use std::rc::Rc;
 
@@ -28,7 +29,8 @@ use self::buffer::Buffer;
 use self::context::Context;
 use self::image::Texture;
 use self::pipeline::Pipeline;
-use crate::{Device, Feature, Handle, Pass, Region, Resource, Shape, Work};
+use self::scene::Scene;
+use crate::{Device, Feature, Handle, Pass, Region, Resource, Role, Shape, Unsupported, Work};
 
 pub struct Vulkan {
     context: Rc<Context>,
@@ -38,30 +40,44 @@ pub struct Vulkan {
 }
 
 #[derive(Default)]
-struct Objects(Vec<Object>);
+struct Objects {
+    list: Vec<Object>,
+    /// What each was made as.
+    uses: Vec<(Role, Shape)>,
+}
 
 enum Object {
     Buffer(Buffer),
     Texture(Texture),
+    Scene(Box<Scene>),
 }
 
 impl Objects {
     fn get(&self, handle: Handle) -> &Object {
-        &self.0[handle.0]
+        &self.list[handle.0]
     }
 
     fn buffer(&self, handle: Handle) -> Result<&Buffer> {
         match self.get(handle) {
             Object::Buffer(buffer) => Ok(buffer),
-            Object::Texture(_) => bail!("an image stands where a buffer is needed"),
+            _ => bail!("something else stands where a buffer is needed"),
         }
     }
 
     fn texture(&self, handle: Handle) -> Result<&Texture> {
         match self.get(handle) {
             Object::Texture(texture) => Ok(texture),
-            Object::Buffer(_) => bail!("a buffer stands where an image is needed"),
+            // Direct3D's drivers let a typed buffer pass for a texture, although the result is undefined.
+            Object::Buffer(_) => bail!(Unsupported("a way to see a buffer as an image".into())),
+            Object::Scene(_) => bail!("a scene stands where an image is needed"),
         }
+    }
+
+    fn scene(&self, handle: Handle) -> Result<&Scene> {
+        let Object::Scene(scene) = self.get(handle) else {
+            bail!("something else stands where a scene is needed")
+        };
+        Ok(scene)
     }
 }
 
@@ -82,19 +98,23 @@ impl Device for Vulkan {
     }
 
     fn create(&mut self, resource: &Resource) -> Result<Handle> {
-        self.objects.0.push(match resource.shape {
+        self.objects.list.push(match resource.shape {
+            _ if resource.role == Role::Scene => {
+                Object::Scene(Scene::new(&self.context, &resource.data)?.into())
+            }
             Shape::Image(image) => Object::Texture(Texture::new(&self.context, resource, image)?),
             _ => {
                 let buffer = Buffer::new(&self.context, resource.size(), &resource.data)?;
                 Object::Buffer(buffer.with_format(resource.format))
             }
         });
-        Ok(Handle(self.objects.0.len() - 1))
+        self.objects.uses.push((resource.role, resource.shape));
+        Ok(Handle(self.objects.list.len() - 1))
     }
 
     fn reset(&mut self) -> Result<()> {
         self.last_pipeline = None;
-        self.objects.0.clear();
+        self.objects = Objects::default();
         Ok(())
     }
 
@@ -105,7 +125,7 @@ impl Device for Vulkan {
     fn copy(&mut self, from: Handle, to: Handle) -> Result<()> {
         match self.objects.get(from) {
             Object::Texture(from) => from.copy_to(self.objects.texture(to)?),
-            Object::Buffer(from) => self.objects.buffer(to)?.write(&from.read()?),
+            _ => self.objects.buffer(to)?.write(&self.objects.buffer(from)?.read()?),
         }
     }
 
@@ -125,6 +145,10 @@ impl Device for Vulkan {
                 unsafe { context.device.cmd_dispatch(commands, x, y, z) };
             }),
         }
+    }
+
+    fn address(&mut self, buffer: Handle) -> Result<u64> {
+        self.objects.buffer(buffer)?.address()
     }
 
     fn read_buffer(&mut self, buffer: Handle) -> Result<Vec<u8>> {

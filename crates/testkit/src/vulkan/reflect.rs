@@ -61,7 +61,10 @@ pub(super) fn reflect(words: &[u32]) -> Result<Module> {
                 Op::TypePointer | Op::TypeArray | Op::TypeRuntimeArray | Op::TypeStruct,
                 [id, operands @ ..],
             )
-            | (Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage, [id, operands @ ..]) => {
+            | (
+                Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR,
+                [id, operands @ ..],
+            ) => {
                 seen.definitions.insert(*id, (op, operands));
             }
             (Op::Variable, &[pointer, id, class, ..]) => {
@@ -109,6 +112,7 @@ impl Declarations<'_> {
         Ok(match self.definition(element)? {
             (Op::TypeStruct, _) if is_storage => of(Kind::STORAGE_BUFFER),
             (Op::TypeStruct, _) => of(Kind::UNIFORM_BUFFER),
+            (Op::TypeAccelerationStructureKHR, _) => of(Kind::ACCELERATION_STRUCTURE_KHR),
             (Op::TypeSampler, _) => of(Kind::SAMPLER),
             (Op::TypeSampledImage, &[image]) => {
                 of_image(Kind::COMBINED_IMAGE_SAMPLER, self.definition(image)?.1)

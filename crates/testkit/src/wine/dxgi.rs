@@ -61,7 +61,7 @@ fn bind_flags(resource: &Resource) -> u32 {
         (Role::Target, Format::DEPTH) => BIND_DEPTH,
         (Role::Read, Format::DEPTH) => BIND_DEPTH | BIND_READ,
         (Role::Target, _) => BIND_COLOUR,
-        (Role::Read, _) => BIND_READ,
+        (Role::Read | Role::Scene, _) => BIND_READ,
         (Role::Write, _) => BIND_WRITE,
     }
 }
