@@ -12,8 +12,6 @@ pub struct Target {
     pub returns: bool,
     /// Whether a case may fall through. If not, it gets a copy of the next.
     pub fallthrough: bool,
-    /// Whether loops exist. If not, all are unrolled that can be.
-    pub loops: bool,
     pub flattening: Flattening,
     /// How deep constructs may nest.
     pub nesting: usize,
@@ -25,6 +23,4 @@ pub enum Flattening {
     Never,
     /// Those that are small, that ask for it, or that take derivatives where pixels part ways.
     Small,
-    /// For a target without branches.
-    Always,
 }

@@ -76,13 +76,13 @@ fn choose(module: &Module, function: &Function, policy: Flattening) -> Option<Ve
         if instruction.op == Op::End {
             own = open.pop().expect("constructs are balanced");
             let opener = &instructions[own.label];
-            let is_wanted = match (policy, opener.hint()) {
-                (Flattening::Always, _) | (_, Hint::Flatten) => true,
-                (_, Hint::Keep) => false,
+            let is_wanted = match opener.hint() {
+                Hint::Flatten => true,
+                Hint::Keep => false,
                 _ => opener.op == Op::If && own.cost <= SMALL || own.has_derivative && varies[own.label],
             };
             chosen[own.label] = is_wanted && own.is_harmless && own.reach >= own.label;
-            own.is_harmless &= opener.hint() != Hint::Keep || policy == Flattening::Always;
+            own.is_harmless &= opener.hint() != Hint::Keep;
         }
         if let Some(outer) = open.last_mut() {
             outer.cost = outer.cost.saturating_add(own.cost);

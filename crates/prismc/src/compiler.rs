@@ -49,7 +49,7 @@ impl Compiler {
             let container = container.filter(|_| !reports.has_errors());
             return conclude(container, resolve(reports.into_vec(), &tokens, source), String::new(), options);
         }
-        self.translate(source, options, includes, |module, lines| write::write(module, options, lines))
+        self.translate(source, options, includes, |finished, lines| write::write(finished, options, lines))
     }
 
     /// Tells what the shader that [`compile`](Self::compile) would give asks of the application.
@@ -71,8 +71,8 @@ impl Compiler {
         options: &Options,
         includes: &mut dyn Includes,
     ) -> Result<Output<crate::reflection::Reflection>, Error> {
-        self.translate(source, options, includes, |module, _| {
-            crate::reflection::gather(module, source.format(), options)
+        self.translate(source, options, includes, |finished, _| {
+            crate::reflection::gather(&mut finished.module, source.format(), options)
         })
     }
 
@@ -99,16 +99,15 @@ impl Compiler {
         source: &Source,
         options: &Options,
         includes: &mut dyn Includes,
-        finish: impl FnOnce(&mut Module, Option<&dyn SourceLines>) -> prismc_base::Result<T>,
+        finish: impl FnOnce(&mut schedule::Finished, Option<&dyn SourceLines>) -> prismc_base::Result<T>,
     ) -> Result<Output<T>, Error> {
         let (mut reports, mut dump) = (Diagnostics::default(), String::new());
         let rest = |module: prismc_base::Result<Module>,
                     lines: Option<&dyn SourceLines>,
                     reports: &mut Diagnostics,
                     dump: &mut String| {
-            let result = module.and_then(|mut module| {
-                schedule::run(&mut module, source.format(), options, reports, dump)?;
-                finish(&mut module, lines)
+            let result = module.and_then(|module| {
+                finish(&mut schedule::run(module, source.format(), options, reports, dump)?, lines)
             });
             result.map_err(|error| reports.report(error)).ok()
         };

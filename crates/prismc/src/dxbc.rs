@@ -1,6 +1,7 @@
 //! From the caller's options to the writer of DXBC.
 
-use prismc_base::{Diagnostic, Model, Result, Span, Variant};
+use prismc_base::{Diagnostic, Model, Result, Span};
+use prismc_d3d::d3dbc::Level9;
 use prismc_d3d_out::dxbc;
 use prismc_ir::{Module, Target};
 
@@ -13,23 +14,24 @@ pub(crate) fn adopt(module: &mut Module, options: &Options) -> Result<()> {
 
 pub(crate) fn target(module: &Module) -> Result<Target> {
     let profile = module.profile;
-    if !(Model(4, 0)..=Model(5, 1)).contains(&profile.model) || profile.variant != Variant::Plain {
+    if !(Model(4, 0)..=Model(5, 1)).contains(&profile.model) {
         let error = Diagnostic::unsupported(Span::NONE, format!("{profile} can't be written as DXBC"));
         return Err(error.with_help("choose a profile of model 4.0 to 5.1"));
     }
     Ok(dxbc::target(profile.model))
 }
 
-pub(crate) fn write(module: &Module, options: &Options) -> Result<Vec<u8>> {
+pub(crate) fn write(module: &Module, level_9: Option<&Level9>, options: &Options) -> Result<Vec<u8>> {
     let &Options { all_resources_bound, ieee_strict, .. } = options;
     let choices = dxbc::Options { compile_flags: compile_flags(options), all_resources_bound, ieee_strict };
     let mut container = dxbc::write(module, choices)?;
+    level_9.inspect(|level_9| level_9.add_to(&mut container));
     crate::root_signature::attach(&mut container, module, options)?;
     Ok(container.write())
 }
 
 /// The options as the `D3DCOMPILE_*` bits that reflection reports.
-fn compile_flags(options: &Options) -> u32 {
+pub(crate) fn compile_flags(options: &Options) -> u32 {
     let bits = [
         (3, options.matrix_order == MatrixOrder::RowMajor),
         (11, options.strictness == Strictness::Strict),

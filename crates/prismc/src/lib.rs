@@ -23,6 +23,8 @@
 mod compiler;
 #[cfg(feature = "d3d")]
 mod container;
+#[cfg(feature = "d3d-out")]
+mod d3dbc;
 mod diagnostic;
 #[cfg(feature = "d3d-out")]
 mod dxbc;

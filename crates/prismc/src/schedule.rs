@@ -6,25 +6,34 @@ use prismc_passes::direct3d9::{self, Rules};
 
 use crate::{Conventions, Dump, Format, Options, write};
 
-/// Leaves the module as the writer of [`Options::target`] takes it.
+/// A module as the writer of [`Options::target`] takes it.
+pub(crate) struct Finished {
+    pub(crate) module: Module,
+    /// The Direct3D 9 code that goes with a feature level's DXBC.
+    #[cfg(feature = "d3d-out")]
+    pub(crate) level_9: Option<prismc_d3d::d3dbc::Level9>,
+}
+
 pub(crate) fn run(
-    module: &mut Module,
+    mut module: Module,
     input: Format,
     options: &Options,
     reports: &mut Diagnostics,
     dump: &mut String,
-) -> Result<()> {
+) -> Result<Finished> {
     #[cfg(feature = "d3d-out")]
     if options.target == Format::Dxbc && matches!(input, Format::Spirv | Format::Dxil) {
-        crate::dxbc::adopt(module, options)?;
+        crate::dxbc::adopt(&mut module, options)?;
     }
-    let target = write::target(module, options)?;
+    let target = write::target(&module, input, options)?;
+    #[cfg(feature = "d3d-out")]
+    let twin = crate::d3dbc::needs_twin(&module, input, options).then(|| module.clone());
     if input == Format::Hlsl && module.profile.model < Model(4, 0) {
         let rules = Rules { fxc_limits: options.fxc_limits, for_bytecode: options.target == Format::D3dbc };
-        direct3d9::prepare(module, rules, reports)?;
+        direct3d9::prepare(&mut module, rules, reports)?;
     }
     if !matches!(options.target, Format::Dxbc | Format::D3dbc) {
-        prismc_passes::fixed_state::build_in(module, &options.fixed_state)?;
+        prismc_passes::fixed_state::build_in(&mut module, &options.fixed_state)?;
     }
     let mut passes = prismc_passes::Options {
         fxc_limits: options.fxc_limits,
@@ -38,5 +47,10 @@ pub(crate) fn run(
         Some(Dump::Structure) => passes.dump_structure = Some(dump),
         Some(Dump::Cfg) | None => {}
     }
-    prismc_passes::run(module, &target, &mut passes, reports)
+    prismc_passes::run(&mut module, &target, &mut passes, reports)?;
+    Ok(Finished {
+        #[cfg(feature = "d3d-out")]
+        level_9: twin.map_or(Ok(None), |twin| crate::d3dbc::compile_twin(twin, &module, options))?,
+        module,
+    })
 }

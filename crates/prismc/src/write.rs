@@ -3,10 +3,11 @@
 use prismc_base::{Diagnostic, Error, Result, SourceLines, Span};
 use prismc_ir::{Module, Target};
 
+use crate::schedule::Finished;
 use crate::{Format, Options};
 
 /// What the passes must make of the module for the writer.
-pub(crate) fn target(module: &Module, options: &Options) -> Result<Target> {
+pub(crate) fn target(module: &Module, input: Format, options: &Options) -> Result<Target> {
     match options.target {
         #[cfg(feature = "spirv-out")]
         Format::Spirv => Ok(prismc_spirv_out::target(module)),
@@ -14,15 +15,18 @@ pub(crate) fn target(module: &Module, options: &Options) -> Result<Target> {
         Format::Wgsl | Format::Glsl | Format::Msl => Ok(prismc_spirv_out::target(module)),
         #[cfg(feature = "d3d-out")]
         Format::Dxbc => crate::dxbc::target(module),
+        #[cfg(feature = "d3d-out")]
+        Format::D3dbc => crate::d3dbc::target(module, input),
         other => Err(left_out(other)),
     }
 }
 
 pub(crate) fn write(
-    module: &mut Module,
+    finished: &mut Finished,
     options: &Options,
     source: Option<&dyn SourceLines>,
 ) -> Result<Vec<u8>> {
+    let module = &mut finished.module;
     match options.target {
         #[cfg(feature = "spirv-out")]
         Format::Spirv => prismc_spirv_out::write(
@@ -33,7 +37,9 @@ pub(crate) fn write(
         #[cfg(feature = "naga")]
         Format::Wgsl | Format::Glsl | Format::Msl => crate::shading_language::write(module, options),
         #[cfg(feature = "d3d-out")]
-        Format::Dxbc => crate::dxbc::write(module, options),
+        Format::Dxbc => crate::dxbc::write(module, finished.level_9.as_ref(), options),
+        #[cfg(feature = "d3d-out")]
+        Format::D3dbc => crate::d3dbc::write(module, options),
         other => Err(left_out(other)),
     }
 }

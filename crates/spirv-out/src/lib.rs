@@ -35,7 +35,6 @@ pub fn target(module: &Module) -> Target {
         // These have code after the entry point's own.
         returns: module.profile.stage != Stage::Hull && !stage::has_ordered_views(module),
         fallthrough: true,
-        loops: true,
         flattening: prismc_ir::Flattening::Never,
         nesting: 1000,
     }

@@ -44,7 +44,6 @@ pub fn target(model: Model) -> Target {
         spell_out_corner_cases: false,
         returns: true,
         fallthrough: false,
-        loops: true,
         flattening: Flattening::Small,
         nesting: limits::NESTING,
     }

@@ -2,7 +2,7 @@
 //! operation whose source spans banks becomes one operation for each.
 
 use prismc_base::{Arena, Position};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{
@@ -59,7 +59,7 @@ impl<O: Opcode> Builder<O> {
     }
 
     /// Whether reading a lane reads one of some cells.
-    pub(crate) fn reads_any(&self, lane: Lane, test: impl Fn(Cell) -> bool) -> bool {
+    fn reads_any(&self, lane: Lane, test: impl Fn(Cell) -> bool) -> bool {
         match lane {
             Lane::Cell(cell) => test(cell),
             Lane::Fixed(place, _) => self.code.places[place].indices.into_iter().flatten().any(test),
@@ -185,6 +185,48 @@ impl<O: Opcode> Builder<O> {
         for set in partition((0..destination.len()).filter(is_moved), |a, b| same_banks(&both, a, b)) {
             self.push(O::MOVE, kind, destination, &[source]).pick(&set);
         }
+    }
+
+    /// Copies to variables, each pair from its second vector to its first, as if all happened at once.
+    /// What an earlier copy would overwrite is set aside first.
+    pub(crate) fn copy_at_once(&mut self, copies: &mut [(Vector, Vector)]) {
+        let mut overwritten = FxHashSet::default();
+        for (to, from) in copies.iter_mut() {
+            let moved = (0..to.len()).filter(|&at| to[at].is_used() && to[at] != from[at]);
+            overwritten.extend(moved.clone().filter_map(|at| to[at].cell()));
+            let is_lost = |&at: &usize| self.reads_any(from[at], |cell| overwritten.contains(&cell));
+            let lost = moved.filter(is_lost).fold(0, |mask, at| mask | 1 << at);
+            let saved = self.lanewise(O::MOVE, &[Source::from(from.masked(lost))]);
+            (0..from.len()).filter(|at| lost >> at & 1 == 1).for_each(|at| from[at] = saved[at]);
+        }
+        copies.iter().for_each(|&(to, from)| self.assign(Kind::Copy, to, from.into()));
+    }
+
+    /// Computes a repeated lane again for each of its places, for a reader that takes no swizzle.
+    pub(crate) fn repeat(&mut self, mut vector: Vector) -> Vector {
+        let is_repeated = |&lane: &Lane| vector.iter().filter(|&&other| other == lane).count() > 1;
+        let repeated = vector.used().filter(is_repeated).find_map(|lane| self.code.definition(lane));
+        let Some((index, _)) = repeated.filter(|found| self.code.operations[found.0].kind == Kind::Lanewise)
+        else {
+            return vector;
+        };
+        let (mut operation, origin) = (self.code.operations[index].clone(), self.next_origin());
+        let (mut picked, mut result) = (Positions::new(), Vector::default());
+        for lane in vector.iter_mut() {
+            if let Some(position) = operation.result.iter().position(|own| own == lane) {
+                *lane = Lane::Cell(self.code.origins.push(origin));
+                picked.push(position);
+                result.push(*lane);
+            }
+        }
+        operation.pick(&picked);
+        self.code.operations.push(Operation { result, ..operation });
+        vector
+    }
+
+    /// The fixed register that a lane lies in.
+    pub(crate) fn register(&self, lane: Lane) -> Option<O::Register> {
+        if let Lane::Fixed(place, _) = lane { Some(self.code.places[place].register) } else { None }
     }
 
     /// A lane as a cell, as an index must be.

@@ -27,7 +27,7 @@ mod vectorize;
 use std::hash::Hash;
 use std::ops::{Deref, DerefMut};
 
-pub(crate) use allocate::{Allocation, allocate};
+pub(crate) use allocate::{Allocation, Guide, Home, Homes, allocate, allocate_guided};
 pub(crate) use builder::Builder;
 use prismc_base::{Arena, Position, id};
 use smallvec::SmallVec;
@@ -92,6 +92,11 @@ impl Lane {
 
     pub(crate) fn cell(self) -> Option<Cell> {
         if let Lane::Cell(cell) = self { Some(cell) } else { None }
+    }
+
+    /// Which lane of its fixed register it is.
+    pub(crate) fn fixed_lane(self) -> Option<u8> {
+        if let Lane::Fixed(_, lane) = self { Some(lane) } else { None }
     }
 
     pub(crate) fn literal(self) -> Option<u32> {
@@ -266,6 +271,8 @@ pub(crate) enum Kind {
     Value,
     /// Like a value, but its result is a [`Reading::Pair`].
     Pair,
+    /// Like a value, but it writes all its lanes even if only one is read.
+    Whole,
     /// A move to cells that vanishes if they can share their sources' lanes. Its source may span registers.
     Copy,
     /// A move to an output, which nothing reads back.
@@ -323,7 +330,7 @@ impl<O: Opcode> Code<O> {
     }
 
     /// The index of the one operation that defines a lane, and the lane's position in its result.
-    fn definition(&self, lane: Lane) -> Option<(usize, usize)> {
+    pub(crate) fn definition(&self, lane: Lane) -> Option<(usize, usize)> {
         let Origin::Operation(index) = self.origins[lane.cell()?] else { return None };
         let position = self.operations[index as usize].result.iter().position(|&result| result == lane)?;
         Some((index as usize, position))
@@ -331,7 +338,7 @@ impl<O: Opcode> Code<O> {
 
     /// Calls `visit` for each read of a cell, as a source or as an index.
     #[inline]
-    fn for_each_read(&self, operation: &Operation<O>, mut visit: impl FnMut(Cell)) {
+    pub(crate) fn for_each_read(&self, operation: &Operation<O>, mut visit: impl FnMut(Cell)) {
         let destination = operation.result.iter().filter(|lane| lane.cell().is_none());
         for &lane in operation.sources.iter().flat_map(|source| source.lanes.iter()).chain(destination) {
             match lane {

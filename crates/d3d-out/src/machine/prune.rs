@@ -10,7 +10,7 @@ pub(super) fn prune<O: Opcode>(code: &mut Code<O>) -> Arena<Cell, u32> {
     for index in (0..code.operations.len()).rev() {
         let operation = &mut code.operations[index];
         // Copies stay: a loop reads its variables before the copy that writes them.
-        if matches!(operation.kind, Kind::Lanewise | Kind::Value | Kind::Pair) {
+        if matches!(operation.kind, Kind::Lanewise | Kind::Value | Kind::Pair | Kind::Whole) {
             let cells = operation.result.cells().enumerate();
             let live: Positions =
                 cells.filter(|&(_, cell)| reads[cell] > 0).map(|(position, _)| position).collect();
@@ -18,7 +18,7 @@ pub(super) fn prune<O: Opcode>(code: &mut Code<O>) -> Arena<Cell, u32> {
                 operation.kind = Kind::Removed;
                 continue;
             }
-            if live.len() < operation.result.len() && operation.kind != Kind::Pair {
+            if live.len() < operation.result.len() && !matches!(operation.kind, Kind::Pair | Kind::Whole) {
                 operation.pick(&live);
             }
         }

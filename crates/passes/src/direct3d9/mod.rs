@@ -44,7 +44,6 @@ const NEUTRAL: Target = Target {
     spell_out_corner_cases: false,
     returns: true,
     fallthrough: true,
-    loops: true,
     nesting: usize::MAX,
     flattening: prismc_ir::Flattening::Never,
 };

@@ -53,7 +53,7 @@ impl Attempts {
 impl Walker<'_, '_> {
     pub(super) fn should_unroll(&self, label: Label) -> bool {
         let hint = self.function().instructions[label.index()].hint();
-        let wanted = matches!(hint, Hint::Unroll | Hint::MustUnroll) || !self.mode.target.loops;
+        let wanted = matches!(hint, Hint::Unroll | Hint::MustUnroll);
         let failures = || self.attempts.failures.get(&(self.activation.id, label)).copied().unwrap_or(0);
         wanted && self.mode.reshape && failures() < MOST_FAILURES
     }
@@ -93,7 +93,7 @@ impl Walker<'_, '_> {
     pub(super) fn next_trip(&mut self, parameters: &[Value]) -> Result<()> {
         let label = self.top().source;
         let marker = &self.function().instructions[label.index()];
-        let insists = marker.hint() == Hint::MustUnroll || self.mode.fxc_limits || !self.mode.target.loops;
+        let insists = marker.hint() == Hint::MustUnroll || self.mode.fxc_limits;
         let attempt = self.attempts.open.last_mut().expect("the frame has an attempt");
         attempt.trips += 1;
         let has_patience = attempt.trips < PATIENCE_TRIPS;

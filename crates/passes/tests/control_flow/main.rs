@@ -12,7 +12,6 @@ const TARGET: Target = Target {
     spell_out_corner_cases: false,
     returns: true,
     fallthrough: true,
-    loops: true,
     flattening: prismc_ir::Flattening::Never,
     nesting: 1023,
 };

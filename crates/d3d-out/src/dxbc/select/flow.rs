@@ -5,7 +5,6 @@
 use prismc_base::{Id, Result};
 use prismc_d3d::code::{Opcode, Test};
 use prismc_ir::{Effect, Label, Op, Value};
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Selector, halves};
@@ -236,23 +235,15 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// Copies all values at once. One that an earlier copy would overwrite is set aside first.
     fn pass(&mut self, marker: usize, values: impl Iterator<Item = Value>) {
-        let (mut copies, mut overwritten) = (Copies::new(), FxHashSet::default());
+        let mut copies = Copies::new();
         for (receiver, value) in self.arrivals(marker, values) {
-            for half in halves(value.ty()) {
-                let to = self.written(self.function.value(receiver), half);
-                let mut from = self.written(value, half);
-                let moved = (0..to.len()).filter(|&at| to[at].is_used() && to[at] != from[at]);
-                overwritten.extend(moved.clone().filter_map(|at| to[at].cell()));
-                let is_lost = |&at: &usize| self.code.reads_any(from[at], |cell| overwritten.contains(&cell));
-                let lost = moved.filter(is_lost).fold(0, |mask, at| mask | 1 << at);
-                let saved = self.code.lanewise(Opcode::Mov.into(), &[Source::from(from.masked(lost))]);
-                (0..from.len()).filter(|at| lost >> at & 1 == 1).for_each(|at| from[at] = saved[at]);
-                copies.push((to, from));
-            }
+            let receiver = self.function.value(receiver);
+            copies.extend(
+                halves(value.ty()).map(|half| (self.written(receiver, half), self.written(value, half))),
+            );
         }
-        copies.into_iter().for_each(|(to, from)| self.code.assign(Kind::Copy, to, from.into()));
+        self.code.copy_at_once(&mut copies);
     }
 }
 

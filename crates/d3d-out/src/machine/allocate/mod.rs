@@ -7,12 +7,14 @@
 
 mod gather;
 mod groups;
+mod guided;
 
-use groups::{Group, Groups, Rigidity, Seat};
+use groups::{Group, GroupId, Groups, Rigidity, Seat};
+pub(crate) use guided::{Guide, Homes};
 use prismc_base::Arena;
 use smallvec::SmallVec;
 
-use super::liveness::{Life, Time, lives};
+use super::liveness::{Life, Time, gather_time, lives};
 use super::{Cell, Code, Kind, Opcode, Operation, Origin};
 
 /// Groups are packed into the gaps of this many registers. Beyond them the search would be slow, so a
@@ -28,17 +30,36 @@ pub(crate) struct Home {
 pub(crate) struct Allocation {
     pub(crate) homes: Arena<Cell, Home>,
     pub(crate) registers: u32,
+    lives: Vec<[Life; 4]>,
+}
+
+impl Allocation {
+    /// Whether a register holds nothing just before, during and just after an operation.
+    pub(crate) fn is_free(&self, register: u32, operation: usize) -> bool {
+        let during = Life::between(gather_time(operation), gather_time(operation + 1) - 1);
+        self.lives.get(register as usize).is_none_or(|lanes| lanes.iter().all(|life| !life.overlaps(&during)))
+    }
 }
 
 /// Afterwards the result of each operation lies in one register, and so does each source but a copy's.
 pub(crate) fn allocate<O: Opcode>(code: &mut Code<O>) -> Allocation {
+    place(form_groups(code))
+}
+
+/// The same, with the fourth step led by costs.
+pub(crate) fn allocate_guided<O: Opcode>(code: &mut Code<O>, guide: &Guide<O>) -> Allocation {
+    let groups = form_groups(code);
+    guided::place(code, groups, guide)
+}
+
+fn form_groups<O: Opcode>(code: &mut Code<O>) -> Groups {
     code.operations.retain(|operation| operation.kind != Kind::Removed);
     let mut groups = first_groups(code);
     for copy in code.operations.iter().filter(|operation| operation.kind == Kind::Copy) {
         coalesce(&mut groups, copy);
     }
     gather::gather(code, &mut groups);
-    place(groups)
+    groups
 }
 
 fn first_groups<O: Opcode>(code: &Code<O>) -> Groups {
@@ -80,14 +101,17 @@ fn coalesce<O>(groups: &mut Groups, copy: &Operation<O>) {
     }
 }
 
-fn place(Groups { mut groups, seats }: Groups) -> Allocation {
+fn by_start(groups: &Arena<GroupId, Group>) -> Vec<(Time, GroupId)> {
     let start = |group: &Group| group.tracks.iter().filter_map(Life::start).min();
     let mut order: Vec<_> = groups.iter().filter_map(|(id, group)| Some((start(group)?, id))).collect();
     order.sort_unstable();
+    order
+}
 
+fn place(Groups { mut groups, seats }: Groups) -> Allocation {
     let mut homes = Arena::filled(Home::default(), seats.len());
     let (mut registers, mut ends, mut latest) = (Vec::<[Life; 4]>::new(), Vec::<Time>::new(), 0);
-    for (start, id) in order {
+    for (start, id) in by_start(&groups) {
         let group = std::mem::take(&mut groups[id]);
         let is_tried =
             |&number: &usize| number < PACKED_REGISTERS || number == latest || ends[number] < start;
@@ -109,5 +133,5 @@ fn place(Groups { mut groups, seats }: Groups) -> Allocation {
             homes[cell] = Home { register: number as u32, lane: lanes[usize::from(track)] };
         }
     }
-    Allocation { homes, registers: registers.len() as u32 }
+    Allocation { homes, registers: registers.len() as u32, lives: registers }
 }
