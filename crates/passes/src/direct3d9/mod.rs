@@ -7,7 +7,7 @@
 //! | Module | Its part |
 //! |---|---|
 //! | `jumps` | Removes `switch` and `continue` |
-//! | `counted`, `unrolling` | Which loops have a count, and which stay loops |
+//! | `counted`, `bounds`, `unrolling` | Which loops have a count, and which stay loops |
 //! | `statics` | Loops and branches that `i` and `b` registers control |
 //! | `reads`, `floats` | Uniforms and varyings, which hold only floats |
 //! | `constants`, `samplers` | FXC's choice of registers |
@@ -18,6 +18,7 @@
 //! whole already, and an `UNCHECKED` test against zero that it is 0 or 1.
 
 mod arrays;
+mod bounds;
 mod constants;
 mod copier;
 mod counted;
@@ -93,6 +94,7 @@ fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Re
         if round < MOST_ROUNDS {
             again |= liveness.request_unrolling(&mut module.functions[module.entry], fxc_limits);
             again |= unrolling::request(module, &liveness, flow, fxc_limits);
+            again |= bounds::infer(module, &liveness.outline, flow)?;
         }
         if !again || round == MOST_ROUNDS {
             check::source_rules(module, &[liveness], fxc_limits, diagnostics)?;
