@@ -2,19 +2,21 @@
 //! are live, which are `precise`, and whether it has to become a constant.
 //!
 //! A construct is live if something in it is. Then so are its condition and the jumps to it. An
-//! instruction's demands only grow, and there are nine, so the worklist runs in linear time.
+//! instruction's demands only grow, and there are ten, so the worklist runs in linear time.
 
 use prismc_base::{Id, Model};
 use prismc_ir::{
     Detail, Effect, Function, Hint, Instruction, Label, Module, Op, Outline, Storage, Type, Value,
 };
 
-/// Live lanes in the low four bits, precise lanes in the next four, and then [`CONSTANT`].
+/// Live lanes in the low four bits, precise lanes in the next four, and then [`CONSTANT`] and [`WISH`].
 type Demand = u16;
 
 const LIVE: Demand = 0x00f;
 const PRECISE: Demand = 0x0f0;
 const CONSTANT: Demand = 0x100;
+/// A constant isn't needed, but would make the code better.
+const WISH: Demand = 0x200;
 /// Times a mask of lanes, those lanes as both live and precise.
 const EACH_LANE: Demand = 0x011;
 /// Ends a list of instructions.
@@ -63,11 +65,16 @@ impl Liveness {
     pub(crate) fn request_unrolling(&self, function: &mut Function, fxc_limits: bool) -> bool {
         let mut requested = false;
         for (instruction, demand) in function.instructions.iter_mut().zip(&self.demands) {
-            let is_free = |hint| hint != Hint::MustUnroll && !(fxc_limits && hint == Hint::Keep);
-            if instruction.op == Op::Loop && demand & CONSTANT != 0 && is_free(instruction.hint()) {
-                instruction.detail = Detail::Hint(Hint::MustUnroll);
-                requested = true;
-            }
+            let hint = match instruction.hint() {
+                _ if instruction.op != Op::Loop => continue,
+                Hint::MustUnroll => continue,
+                Hint::Keep if fxc_limits => continue,
+                _ if demand & CONSTANT != 0 || demand & WISH != 0 && fxc_limits => Hint::MustUnroll,
+                Hint::None if demand & WISH != 0 => Hint::Unroll,
+                _ => continue,
+            };
+            instruction.detail = Detail::Hint(hint);
+            requested = true;
         }
         requested
     }
@@ -87,12 +94,13 @@ struct Marker<'a> {
 
 /// All that can be asked of some lanes.
 fn all_of(lanes: u8) -> Demand {
-    (Demand::from(lanes) * EACH_LANE) | CONSTANT
+    (Demand::from(lanes) * EACH_LANE) | CONSTANT | WISH
 }
 
 /// Asks of all lanes what `demand` asks of any.
 fn spread(demand: Demand) -> Demand {
-    [LIVE, PRECISE, CONSTANT].into_iter().filter(|part| demand & part != 0).sum()
+    let whole = |part| if demand & part != 0 { part } else { 0 };
+    demand | whole(LIVE) | whole(PRECISE)
 }
 
 impl Marker<'_> {
@@ -177,7 +185,7 @@ impl Marker<'_> {
                 for ((&source, lane), place) in operands.iter().zip(lanes).zip(0..) {
                     let asked = demand >> place & EACH_LANE;
                     if asked != 0 {
-                        self.demand_value(source, asked << lane | demand & CONSTANT);
+                        self.demand_value(source, asked << lane | demand & (CONSTANT | WISH));
                     }
                 }
             }
@@ -194,6 +202,8 @@ impl Marker<'_> {
                 self.propagate_memory(instruction, spread(demand));
                 if let Some(operand) = self.constant_operand(instruction) {
                     self.demand_value(operand, LIVE | CONSTANT);
+                } else if op == Op::Insert && self.module.profile.model < Model(6, 0) {
+                    self.demand_value(operands[1], LIVE | WISH);
                 }
             }
         }
@@ -249,7 +259,6 @@ impl Marker<'_> {
             Op::Gather if model < Model(5, 0) => Some(operands[3]),
             Op::ImageLoad => Some(operands[2]),
             Op::Element if model < Model(5, 1) => Some(operands[1]),
-            Op::Insert if model < Model(6, 0) => Some(operands[1]),
             // A handle has to trace to its declaration.
             Op::Select if instruction.ty == Type::HANDLE => Some(operands[0]),
             Op::Load if instruction.ty == Type::HANDLE => operands.get(1).copied(),

@@ -98,7 +98,7 @@ impl Walker<'_, '_> {
         attempt.trips += 1;
         let has_patience = attempt.trips < PATIENCE_TRIPS;
         let has_promise = match std::mem::take(&mut attempt.decided) {
-            true => has_patience || insists,
+            true => has_patience || insists && attempt.trips < limits::TRIPS.maximum,
             false => {
                 insists && has_patience && self.budget.spent() - attempt.spent_before < PATIENCE_INSTRUCTIONS
             }
