@@ -40,6 +40,7 @@ pub(super) fn parse(header: &mut Words, text: String) -> Result<(Code, Condition
             "fail" | "notimpl" => refused = refused.or(header.condition()?),
             "todo" => drop(header.condition()?),
             "spirv-asm" => code = Some(Code::SpirvAssembly(text.clone())),
+            "d3d-asm" => code = Some(Code::Binary(prismc::assemble(&prismc::Source::new("listing", &text))?)),
             form if form.ends_with("-hex") => code = Some(Code::Binary(parse_hex(&text)?)),
             other => bail!("unknown mark `{other}`"),
         }
