@@ -17,12 +17,16 @@ pub(crate) struct Choice {
 
 impl Choice {
     pub(crate) fn program(&self) -> Result<Program> {
+        self.program_with("")
+    }
+
+    pub(crate) fn program_with(&self, features: &str) -> Result<Program> {
         if let Some(path) = &self.prismc {
             return Program::at(path);
         }
         let target = crate::workspace().join("target");
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--release", "--package", "prismc-cli", "--target-dir"]).arg(&target);
+        cargo.args(["build", "--release", "--package", "prismc-cli", "--features", features, "--target-dir"]).arg(&target);
         ensure!(cargo.current_dir(crate::workspace()).status()?.success(), "prismc doesn't build");
         Program::at(&target.join("release/prismc"))
     }

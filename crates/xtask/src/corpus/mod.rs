@@ -33,6 +33,8 @@ enum Route {
     Bytecode,
     /// Microsoft's bytecode to SPIR-V, and through exact disassembly and assembly
     Microsoft,
+    /// HLSL to WGSL, GLSL and MSL, only when asked for. It gives shares, not failures
+    Naga,
 }
 
 struct Run {
@@ -44,7 +46,8 @@ struct Run {
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let all = arguments.corpus.jobs()?;
-    let prismc = arguments.prismc.program()?;
+    let is_naga = arguments.route == Some(Route::Naga);
+    let prismc = arguments.prismc.program_with(if is_naga { "naga" } else { "" })?;
     let mut run = Run { corpus: arguments.corpus, prismc, summary: Vec::new(), has_failures: false };
     let is_chosen = |route| arguments.route.is_none_or(|chosen| chosen == route);
     for (generation, title) in Generation::ALL {
@@ -63,9 +66,12 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
         if is_chosen(Route::Microsoft) {
             run.microsoft(&jobs, &folder)?;
         }
+        if is_naga {
+            run.shading_languages(&jobs, &folder)?;
+        }
     }
     println!("{}", run.summary.join("\n"));
-    Ok(if run.has_failures { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if run.has_failures && !is_naga { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 impl Run {
@@ -147,6 +153,13 @@ impl Run {
         self.attempt(&["assemble", &text, "-o", &again])?;
         ensure!(fs::read(original)? == fs::read(again)?, "the bytes differ");
         Ok(())
+    }
+
+    fn shading_languages(&mut self, jobs: &[Job], folder: &Path) -> Result<()> {
+        ["wgsl", "glsl", "msl"].into_iter().try_for_each(|language| {
+            let arguments = |job: &Job| [job.arguments(), vec![format!("--to={language}")]].concat();
+            self.build(&format!("HLSL to {language}"), jobs, &folder.join(language), arguments, |_| Ok(())).map(drop)
+        })
     }
 
     fn make_spirv(
