@@ -23,7 +23,7 @@ impl Version {
 }
 
 /// Every choice that changes what a source means, or whether it is accepted.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dialect {
     pub profile: Profile,
     pub version: Version,

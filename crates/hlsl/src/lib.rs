@@ -12,7 +12,7 @@ mod syntax;
 pub mod tree;
 mod vocabulary;
 
-pub use check::check;
+pub use check::Files;
 pub use dialect::{Dialect, Version};
 pub use lower::{BufferLayout, LowerOptions, lower};
 pub use parse::literals::unescape;

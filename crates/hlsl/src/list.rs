@@ -63,32 +63,48 @@ pub struct Pool<T> {
 #[derive(Clone, Copy)]
 pub struct Mark(usize);
 
-impl<T> Pool<T> {
+impl<T: Copy> Pool<T> {
+    pub fn with_capacity(items: usize) -> Self {
+        Self { items: Vec::with_capacity(items), pending: Vec::with_capacity(items.min(32)) }
+    }
+
+    /// How many items the finished lists have.
+    pub(crate) fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    #[inline]
     pub fn add(&mut self, items: impl IntoIterator<Item = T>) -> List<T> {
         let start = self.items.len();
         self.items.extend(items);
         self.since(start)
     }
 
+    #[inline]
     pub fn mark(&self) -> Mark {
         Mark(self.pending.len())
     }
 
+    #[inline]
     pub fn push(&mut self, item: T) {
         self.pending.push(item);
     }
 
     /// What has been pushed since `mark`.
+    #[inline]
     pub fn pending(&self, mark: Mark) -> &[T] {
         &self.pending[mark.0..]
     }
 
+    #[inline]
     pub fn finish(&mut self, mark: Mark) -> List<T> {
         let start = self.items.len();
-        self.items.extend(self.pending.drain(mark.0..));
+        self.items.extend_from_slice(&self.pending[mark.0..]);
+        self.pending.truncate(mark.0);
         self.since(start)
     }
 
+    #[inline]
     fn since(&self, start: usize) -> List<T> {
         List { start: start as u32, length: (self.items.len() - start) as u32, item: PhantomData }
     }

@@ -2,12 +2,17 @@
 
 use prismc_base::Error;
 
+/// Longer names get no suggestion.
+const LONGEST: usize = 63;
+
+/// The distances from one prefix of a name to each prefix of another.
+type Row = [u8; LONGEST + 1];
+
 /// Adds the candidate that is most like `name`, if any is much like it.
 pub(crate) fn suggest<'a>(error: Error, name: &str, candidates: impl Iterator<Item = &'a str>) -> Error {
-    const LONGEST: usize = 64;
     let allowed = name.len() / 3;
     let near = candidates.filter(|&other| {
-        other != name && name.len() <= LONGEST && other.len().abs_diff(name.len()) <= allowed
+        other != name && name.len().max(other.len()) <= LONGEST && other.len().abs_diff(name.len()) <= allowed
     });
     match near.map(|other| (edit_distance(name, other), other)).min() {
         Some((distance, other)) if distance <= allowed => error.with_help(format!("did you mean `{other}`?")),
@@ -17,17 +22,18 @@ pub(crate) fn suggest<'a>(error: Error, name: &str, candidates: impl Iterator<It
 
 /// The insertions, deletions, replacements and swaps between two names, letter case aside.
 fn edit_distance(left: &str, right: &str) -> usize {
-    let (left, right) = (left.to_ascii_lowercase().into_bytes(), right.to_ascii_lowercase().into_bytes());
-    let mut rows = vec![(0..=right.len()).collect::<Vec<_>>()];
+    let (left, right) = (left.as_bytes(), right.as_bytes());
+    let is_same = |i: usize, j: usize| left[i].eq_ignore_ascii_case(&right[j]);
+    let mut last: Row = std::array::from_fn(|j| j as u8);
+    let mut before = last;
     for i in 0..left.len() {
-        let mut row = vec![i + 1];
+        let mut row: Row = [i as u8 + 1; _];
         for j in 0..right.len() {
-            let edited =
-                (rows[i][j] + usize::from(left[i] != right[j])).min(rows[i][j + 1] + 1).min(row[j] + 1);
-            let is_swap = i > 0 && j > 0 && left[i] == right[j - 1] && left[i - 1] == right[j];
-            row.push(if is_swap { edited.min(rows[i - 1][j - 1] + 1) } else { edited });
+            let edited = (last[j] + u8::from(!is_same(i, j))).min(last[j + 1] + 1).min(row[j] + 1);
+            let is_swap = i > 0 && j > 0 && is_same(i, j - 1) && is_same(i - 1, j);
+            row[j + 1] = if is_swap { edited.min(before[j - 1] + 1) } else { edited };
         }
-        rows.push(row);
+        (before, last) = (last, row);
     }
-    rows[left.len()][right.len()]
+    last[right.len()].into()
 }

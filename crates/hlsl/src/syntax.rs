@@ -41,6 +41,26 @@ pub(crate) struct Syntax {
     pub(crate) template_arguments: Pool<TemplateArgument>,
 }
 
+impl Syntax {
+    /// Empty, with room for what so many tokens usually become.
+    pub(crate) fn for_tokens(count: usize) -> Self {
+        Self {
+            expressions: Vec::with_capacity(count / 2).into(),
+            types: Vec::with_capacity(count / 8).into(),
+            statements: Vec::with_capacity(count / 12).into(),
+            declarations: Vec::with_capacity(count / 12).into(),
+            functions: Vec::with_capacity(count / 64).into(),
+            operands: Pool::with_capacity(count / 8),
+            links: Pool::with_capacity(count / 16),
+            blocks: Pool::with_capacity(count / 12),
+            bodies: Pool::with_capacity(count / 12),
+            declarators: Pool::with_capacity(count / 12),
+            parameters: Pool::with_capacity(count / 32),
+            ..Self::default()
+        }
+    }
+}
+
 index_by!(Syntax {
     expressions: ExpressionId => Expression,
     types: TypeId => Type,

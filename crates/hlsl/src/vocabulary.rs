@@ -4,12 +4,14 @@
 //! start-up. Few words are keywords everywhere. The rest are recognized where they can start something
 //! and are ordinary names elsewhere, unless the dialect asks for Microsoft's limits.
 
-use prismc_base::{Id, Interner, Model, Symbol};
+use prismc_base::{Id, Interner, Model, Profile, Stage, Symbol};
 
 use crate::Dialect;
 use crate::tree::{ArrayRole, EffectObject, Modifiers, Numeric, OBJECTS, ObjectKind, SCALARS, Scalar, Shape};
 
+/// Its tag is a byte of its own, which the parser tests at every name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Word {
     Unclassified,
     Plain,
@@ -152,28 +154,49 @@ const LEGACY_TYPES: [(&str, BuiltinType); 8] = [
     ("vertexshader", BuiltinType::Object(ObjectKind::Effect(EffectObject::VertexShader))),
 ];
 
-/// The [`Word`] of each symbol that the parser has met.
+/// The [`Word`] of each symbol that the parser has met, in this file or an earlier one.
 pub(crate) struct Vocabulary {
     words: Vec<Word>,
     dialect: Dialect,
 }
 
+impl Default for Vocabulary {
+    fn default() -> Self {
+        Self { words: Vec::new(), dialect: Dialect::new(Profile::new(Stage::Pixel, Model(5, 0))) }
+    }
+}
+
 impl Vocabulary {
-    pub(crate) fn new(interner: &Interner, dialect: &Dialect) -> Self {
-        Self { words: vec![Word::Unclassified; interner.count()], dialect: *dialect }
+    /// Gets ready for a file, and forgets what may mean something else in its dialect.
+    pub(crate) fn adopt(&mut self, dialect: &Dialect, interner: &Interner) {
+        let bearing = |dialect: &Dialect| {
+            (
+                dialect.is_fxc(),
+                dialect.is_limited(),
+                dialect.native_16_bit,
+                dialect.profile.model >= Model(6, 0),
+            )
+        };
+        if bearing(dialect) != bearing(&self.dialect) {
+            self.words.clear();
+        }
+        self.dialect = *dialect;
+        self.words.resize(interner.count(), Word::Unclassified);
     }
 
     #[inline]
     pub(crate) fn word(&mut self, name: Symbol, interner: &Interner) -> Word {
         match self.words.get(name.index()) {
-            Some(Word::Unclassified) => {
-                let word = self.classify(interner.text(name));
-                self.words[name.index()] = word;
-                word
-            }
+            Some(Word::Unclassified) => self.learn(name, interner),
             Some(&word) => word,
             None => Word::Plain,
         }
+    }
+
+    #[cold]
+    fn learn(&mut self, name: Symbol, interner: &Interner) -> Word {
+        self.words[name.index()] = self.classify(interner.text(name));
+        self.words[name.index()]
     }
 
     fn classify(&self, text: &str) -> Word {

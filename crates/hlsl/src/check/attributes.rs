@@ -21,7 +21,12 @@ const IF_ATTRIBUTES: [&str; 2] = ["flatten", "branch"];
 const SWITCH_ATTRIBUTES: [&str; 4] = ["flatten", "branch", "forcecase", "call"];
 
 impl<'a> Checker<'a> {
+    #[inline]
     pub(super) fn vulkan_attributes(&mut self, list: List<Attribute>) -> Checked<Vulkan> {
+        if list.is_empty() { Ok(Vulkan::default()) } else { self.read_vulkan_attributes(list) }
+    }
+
+    fn read_vulkan_attributes(&mut self, list: List<Attribute>) -> Checked<Vulkan> {
         let mut vulkan = Vulkan::default();
         for attribute in &self.syntax[list] {
             if attribute.namespace.is_none_or(|namespace| self.text(namespace) != "vk") {

@@ -38,15 +38,20 @@ pub(super) enum Receiver {
 }
 
 impl Checker<'_> {
-    pub(super) fn finish_calls(&mut self, entry: &Entry) {
+    pub(super) fn finish_calls(&mut self) {
         let mut calls = std::mem::take(&mut self.graph.calls);
         self.settle_objects(&calls);
         calls.sort_by_key(|call| call.caller);
+        self.graph.calls = calls;
+    }
+
+    pub(super) fn report_endings(&mut self, entry: &Entry) {
         let mut is_reached = Arena::filled(false, self.program.functions.len());
         let mut pending: Vec<_> = [entry.function].into_iter().chain(entry.patch_constant_function).collect();
         while let Some(function) = pending.pop() {
             if !std::mem::replace(&mut is_reached[function], true) {
                 self.report_ending(function);
+                let calls = &self.graph.calls;
                 let first = calls.partition_point(|call| call.caller < Some(function));
                 pending.extend(
                     calls[first..]

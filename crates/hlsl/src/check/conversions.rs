@@ -52,10 +52,13 @@ impl Checker<'_> {
                 }),
                 _,
             ) => self.type_converts(element, to),
-            (Type::Struct(from) | Type::Interface(from), Type::Struct(to) | Type::Interface(to))
-                if self.derives(from, to) =>
-            {
-                true
+            (
+                Type::Struct(derived) | Type::Interface(derived),
+                Type::Struct(base) | Type::Interface(base),
+            ) if self.derives(derived, base) => {
+                !self.dialect.refuses_as_fxc()
+                    || types.contents(to) == Contents::INTERFACES
+                    || types.components(from) == types.components(to)
             }
             (Type::Array { role, .. }, Type::Array { role: other, .. })
                 if role != other && self.dialect.refuses_as_dxc() =>
@@ -72,13 +75,16 @@ impl Checker<'_> {
                     && !self.lacks_length(from)
                     && !self.lacks_length(to)
                     && types.components(from) == types.components(to)
-                    && types
-                        .flatten(from)
-                        .zip(types.flatten(to))
-                        .all(|(from, to)| from == to || self.objects_convert(from, to))
+                    && self.pairs(from, to).all(|(from, to)| from == to || self.objects_convert(from, to))
             }
             _ => false,
         }
+    }
+
+    /// The types of their components, side by side.
+    fn pairs(&self, left: TypeId, right: TypeId) -> impl Iterator<Item = (TypeId, TypeId)> {
+        let types = &self.program.types;
+        types.flatten(left).zip(types.flatten(right)).inspect(|_| self.unpaid.update(|unpaid| unpaid + 1))
     }
 
     fn differ_only_in_majority(&self, left: TypeId, right: TypeId) -> bool {
@@ -255,10 +261,7 @@ impl Checker<'_> {
                 let is_numbers = types.contents(from) | types.contents(to) == Contents::NUMBERS;
                 types.components(from) >= types.components(to)
                     && (is_numbers
-                        || types
-                            .flatten(from)
-                            .zip(types.flatten(to))
-                            .all(|(from, to)| self.component_converts(from, to)))
+                        || self.pairs(from, to).all(|(from, to)| self.component_converts(from, to)))
             }
         }
     }

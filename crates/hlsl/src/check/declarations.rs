@@ -5,6 +5,7 @@ use prismc_base::{Diagnostic, Span};
 use super::scopes::{Declared, Entity};
 use super::types::{OF_TYPES, Specified};
 use super::{Checked, Checker, Context};
+use crate::limits::NAMESPACES_USED;
 use crate::list::List;
 use crate::syntax::{
     self, Attribute, DeclarationId, DeclarationKind, Declarator, ExpressionKind, Name, Path, Tail, TypeKind,
@@ -157,6 +158,13 @@ impl Checker<'_> {
 
     fn using_namespace(&mut self, path: &Path) -> Checked<()> {
         let namespace = self.scope_named(path)?;
+        if self.context.body.is_some()
+            && self.scopes.in_use(self.context.scope).any(|scope| scope == namespace)
+        {
+            return Ok(());
+        }
+        let in_use = self.scopes.in_use(self.context.scope).count();
+        self.hold_to(NAMESPACES_USED, in_use + self.scopes.scopes[namespace].included.len(), path.name.span)?;
         if self.context.body.is_some() {
             self.context.scope = self.scopes.add_layer(self.context.scope);
         }

@@ -59,9 +59,12 @@ impl<'a> Checker<'a> {
                 "an entry point of model 6 has no uniform parameters",
             )?;
         }
-        self.within(Context::at(self.signatures[function].scope), |checker| {
+        let calls = self.graph.calls.len();
+        let entry = self.within(Context::at(self.signatures[function].scope), |checker| {
             checker.entry_attributes(function)
-        })
+        });
+        self.graph.calls.truncate(calls);
+        entry
     }
 
     /// The last function named `name` that has a body. The name may have namespaces.

@@ -1,9 +1,12 @@
 //! The values of constant expressions, for array lengths, labels, attributes and default values.
 
+use std::cell::Cell;
+
 use prismc_base::Diagnostic;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Checked, Checker, fold};
+use crate::limits::EXPANSION;
 use crate::list::List;
 use crate::tree::{
     Argument, BinaryOperator, Constant, Expression, ExpressionId, ExpressionKind, IntrinsicId, Modifiers,
@@ -67,6 +70,7 @@ impl Checker<'_> {
         Evaluator {
             program: &self.program,
             dialect: &self.dialect,
+            unpaid: &self.unpaid,
             reads_statics,
             previous: Constants::new(),
         }
@@ -76,6 +80,7 @@ impl Checker<'_> {
 struct Evaluator<'a> {
     program: &'a Program,
     dialect: &'a Dialect,
+    unpaid: &'a Cell<usize>,
     reads_statics: bool,
     previous: Constants,
 }
@@ -84,7 +89,7 @@ impl Evaluator<'_> {
     fn value(&mut self, id: ExpressionId) -> Option<Constants> {
         use ExpressionKind::*;
         let Expression { kind, ty, .. } = self.program[id];
-        match kind {
+        let value = match kind {
             Constant(constant) => Some(smallvec![constant]),
             Variable(_) | Field { .. } | Index { .. } => self.part(id, 0, self.program.types.components(ty)),
             Swizzle { base, components } => {
@@ -124,7 +129,9 @@ impl Evaluator<'_> {
             Effect | Bits { .. } | Contents(_) | Heap(_) | Assign { .. } | Modify { .. } | Call { .. } => {
                 None
             }
-        }
+        }?;
+        self.unpaid.update(|unpaid| unpaid + value.len());
+        (self.unpaid.get() <= EXPANSION.maximum).then_some(value)
     }
 
     fn variable(&self, id: VariableId) -> Option<List<Constant>> {

@@ -8,7 +8,8 @@ pub(super) fn kept(value: Constant, scalar: Scalar, dialect: &Dialect) -> Consta
     if scalar.is_float() && dialect.is_fxc() { Constant::Float(value.float()) } else { value.wrapped(scalar) }
 }
 
-/// A float that is too large for an integer saturates, as it does on Direct3D's devices.
+/// A float that is too large for an integer saturates, as it does on Direct3D's devices. FXC rounds a
+/// `float` on its way to a `double`, even a literal.
 pub(super) fn convert(value: Constant, from: Scalar, to: Scalar, dialect: &Dialect) -> Constant {
     let value = match value {
         Constant::Float(number) if to.is_signed() => {
@@ -18,6 +19,7 @@ pub(super) fn convert(value: Constant, from: Scalar, to: Scalar, dialect: &Diale
         Constant::Float(number) if to.is_unsigned() => {
             Constant::Integer((number as u64).min(u64::MAX >> (64 - to.bits())) as i64)
         }
+        Constant::Float(_) if to == Scalar::Double && dialect.is_fxc() => value.wrapped(from),
         Constant::Integer(bits) if from == Scalar::Uint64 && to.is_float() => {
             Constant::Float(bits as u64 as f64)
         }

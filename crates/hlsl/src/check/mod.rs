@@ -19,6 +19,7 @@ mod effects;
 mod entry;
 mod evaluate;
 mod expressions;
+mod files;
 mod fold;
 mod functions;
 mod initializers;
@@ -35,14 +36,16 @@ mod templates;
 mod types;
 mod variables;
 
+use std::cell::Cell;
+
 use prismc_base::{
     Arena, Budget, Cause, Diagnostic, Diagnostics, Error, Interner, Limit, Model, Span, Symbol,
 };
-use prismc_preprocess::Token;
 
 use crate::limits::{EXPANSION, NESTING};
+use crate::list::Pool;
 use crate::syntax::Syntax;
-use crate::tree::{BufferId, Entry, FunctionId, Program, StructId, TypeId, VariableId};
+use crate::tree::{BufferId, FunctionId, Program, StructId, TypeId, VariableId};
 use crate::vocabulary::Vocabulary;
 use crate::{Dialect, Reported};
 use call_graph::CallGraph;
@@ -51,48 +54,40 @@ use records::Record;
 use scopes::{ScopeId, Scopes};
 use templates::{InstantiationId, Templates};
 
+pub use files::Files;
 pub(crate) use predeclared::{is_predeclared_type, unsupported_type};
 
 type Checked<T> = Result<T, Reported>;
 
-/// Parses and checks a whole file, and finds the entry point named `entry`.
-///
-/// The tokens end with `End`. There is a result exactly if no error was reported.
-pub fn check(
-    tokens: &[Token],
-    interner: &mut Interner,
-    dialect: &Dialect,
-    entry: &str,
-    diagnostics: &mut Diagnostics,
-) -> Option<(Program, Entry)> {
-    let mut vocabulary = Vocabulary::new(interner, dialect);
-    let syntax = crate::parse::parse(tokens, interner, &mut vocabulary, dialect, diagnostics)?;
-    let mut checker = Checker {
-        syntax: &syntax,
-        program: Program::default(),
-        scopes: Scopes::new(interner),
-        context: Context::at(ScopeId::GLOBAL),
-        signatures: Arena::default(),
-        records: Arena::default(),
-        templates: Templates::default(),
-        graph: CallGraph::default(),
-        loop_variables: Vec::new(),
-        depth: 0,
-        expansion: Budget::new(EXPANSION),
-        is_past_limit: false,
-        vocabulary,
-        interner,
-        dialect: *dialect,
-        diagnostics,
-    };
-    checker.declarations(syntax.file);
-    checker.define_instances();
-    if checker.diagnostics.has_errors() {
-        return None;
+/// What the checker has found out about a file. While it runs, these are its own fields.
+struct Tables {
+    program: Program,
+    scopes: Scopes,
+    signatures: Arena<FunctionId, Signature>,
+    records: Arena<StructId, Record>,
+    templates: Templates,
+    graph: CallGraph,
+}
+
+impl Tables {
+    /// Empty, with room for what `syntax` usually becomes.
+    fn for_syntax(syntax: &Syntax, interner: &Interner) -> Self {
+        let (expressions, functions) = (syntax.expressions.len(), syntax.functions.len());
+        let variables = syntax.declarators.len() + syntax.parameters.len() + functions;
+        let program = Program {
+            variables: Vec::with_capacity(variables).into(),
+            functions: Vec::with_capacity(functions).into(),
+            expressions: Vec::with_capacity(expressions * 3 / 2).into(),
+            operands: Pool::with_capacity(syntax.operands.len()),
+            arguments: Pool::with_capacity(syntax.operands.len()),
+            statements: Pool::with_capacity(syntax.statements.len()),
+            parameters: Pool::with_capacity(syntax.parameters.len() + functions),
+            ..Program::default()
+        };
+        let (records, templates, graph) = Default::default();
+        let scopes = Scopes::new(interner, functions + syntax.declarators.len() / 2);
+        Self { program, scopes, signatures: Vec::with_capacity(functions).into(), records, templates, graph }
     }
-    let entry = checker.entry(entry).ok()?;
-    checker.finish_calls(&entry);
-    (!checker.diagnostics.has_errors()).then_some((checker.program, entry))
 }
 
 struct Checker<'a> {
@@ -109,8 +104,10 @@ struct Checker<'a> {
     /// How deep the checker has recursed. Instantiation stacks one piece of source on another.
     depth: usize,
     expansion: Budget,
+    /// The components that queries have gone through, since the budget was last charged.
+    unpaid: Cell<usize>,
     is_past_limit: bool,
-    vocabulary: Vocabulary,
+    vocabulary: &'a mut Vocabulary,
     interner: &'a mut Interner,
     dialect: Dialect,
     diagnostics: &'a mut Diagnostics,
@@ -146,7 +143,49 @@ impl Context {
     }
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(
+        syntax: &'a Syntax,
+        tables: Tables,
+        vocabulary: &'a mut Vocabulary,
+        interner: &'a mut Interner,
+        dialect: &Dialect,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
+        let Tables { program, scopes, signatures, records, templates, graph } = tables;
+        Self {
+            syntax,
+            program,
+            scopes,
+            context: Context::at(ScopeId::GLOBAL),
+            signatures,
+            records,
+            templates,
+            graph,
+            loop_variables: Vec::new(),
+            depth: 0,
+            expansion: Budget::new(EXPANSION),
+            unpaid: Cell::new(0),
+            is_past_limit: false,
+            vocabulary,
+            interner,
+            dialect: *dialect,
+            diagnostics,
+        }
+    }
+
+    fn file(mut self) -> Tables {
+        self.declarations(self.syntax.file);
+        self.define_instances();
+        self.finish_calls();
+        self.into_tables()
+    }
+
+    fn into_tables(self) -> Tables {
+        let Self { program, scopes, signatures, records, templates, graph, .. } = self;
+        Tables { program, scopes, signatures, records, templates, graph }
+    }
+
     /// Runs `check` in another context.
     fn within<T>(&mut self, context: Context, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.context, context);
@@ -202,7 +241,7 @@ impl Checker<'_> {
     }
 
     fn expand(&mut self, amount: usize, span: Span) -> Checked<()> {
-        self.expansion.spend(amount, span).map_err(|error| self.fail(error))
+        self.expansion.spend(amount + self.unpaid.take(), span).map_err(|error| self.fail(error))
     }
 
     /// Whether looking for more errors is wasted work.
@@ -246,6 +285,15 @@ impl Checker<'_> {
         let (error, note) =
             (Diagnostic::error(span, message).with_code(code), "prismc accepts this without `--fxc-limits`");
         Err(self.fail(if self.dialect.profile.model < Model(6, 0) { error.with_note(note) } else { error }))
+    }
+
+    /// Refuses Direct3D 9's way to write something, under `-Ges`.
+    fn refuse_if_strict(&mut self, span: Span, what: &str) -> Checked<()> {
+        if self.dialect.strict {
+            Err(self.error(3086, span, format!("`-Ges` refuses Direct3D 9's {what}")))
+        } else {
+            Ok(())
+        }
     }
 
     fn text(&self, symbol: Symbol) -> &str {

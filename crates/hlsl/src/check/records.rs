@@ -314,8 +314,8 @@ impl Checker<'_> {
         });
         let bits = BitField { ty: field.ty, offset, width };
         self.records[owner].open_bits = Some(offset + width);
+        self.records[owner].bit_fields.push((self.program[owner].fields.len() as u32 - 1, bits));
         if !self.text(field.name).is_empty() {
-            self.records[owner].bit_fields.push((self.program[owner].fields.len() as u32 - 1, bits));
             self.name_last_field(owner, &field, Some(bits));
         }
         Ok(())

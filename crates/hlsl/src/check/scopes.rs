@@ -101,10 +101,10 @@ pub(super) struct Scopes {
 }
 
 impl Scopes {
-    pub(super) fn new(interner: &Interner) -> Self {
+    pub(super) fn new(interner: &Interner, members: usize) -> Self {
         Self {
             scopes: vec![Scope { parent: None, name: None, record: None, included: Vec::new() }].into(),
-            members: FxHashMap::with_capacity_and_hasher(100, Default::default()),
+            members: FxHashMap::with_capacity_and_hasher(members, Default::default()),
             hidden_types: FxHashMap::default(),
             overloads: Arena::default(),
             locals: Vec::with_capacity(64),
@@ -224,10 +224,19 @@ impl Scopes {
         }
     }
 
+    /// What `scope` and the scopes around it include.
+    pub(super) fn in_use(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        self.chain(scope).flat_map(|scope| &self.scopes[scope].included).copied()
+    }
+
+    /// `scope` and the scopes around it, from the inside out.
+    fn chain(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+    }
+
     /// The innermost namespace that `scope` is or stands in.
     pub(super) fn namespace_around(&self, scope: ScopeId) -> ScopeId {
-        let mut chain = std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
-        chain.find(|&scope| self.scopes[scope].record.is_none()).unwrap_or(ScopeId::GLOBAL)
+        self.chain(scope).find(|&scope| self.scopes[scope].record.is_none()).unwrap_or(ScopeId::GLOBAL)
     }
 
     pub(super) fn add_overload(&mut self, callable: Callable, earlier: Option<OverloadId>) -> OverloadId {
@@ -276,7 +285,9 @@ impl Scopes {
 
     /// The names that can stand unqualified in `scope`, in no order.
     pub(super) fn names_visible(&self, scope: ScopeId) -> impl Iterator<Item = Symbol> {
-        let chain = std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
-        self.locals.iter().map(|local| local.name).chain(chain.flat_map(|scope| self.names_in(scope)))
+        self.locals
+            .iter()
+            .map(|local| local.name)
+            .chain(self.chain(scope).flat_map(|scope| self.names_in(scope)))
     }
 }

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::scopes::{Callable, Declared, Entity, ScopeId};
 use super::{Checked, Checker, Context};
 use crate::Reported;
-use crate::limits::{INSTANTIATIONS, OVERLOADS, TEMPLATE_DEPTH};
+use crate::limits::{INSTANTIATIONS, OPEN_INSTANCES, OVERLOADS, TEMPLATE_DEPTH};
 use crate::list::List;
 use crate::syntax::{
     self, DeclarationId, DeclarationKind, Name, Path, Qualifier, TemplateParameter, TypeKind,
@@ -67,6 +67,8 @@ pub(super) struct Templates {
     pub(super) structs: FxHashMap<StructId, InstantiationId>,
     /// Called functions whose bodies wait.
     wanted: Vec<FunctionId>,
+    /// How many structs, aliases and variables are being instantiated.
+    open: usize,
 }
 
 impl Templates {
@@ -214,8 +216,11 @@ impl<'a> Checker<'a> {
             Some(Entity::Poisoned) => Err(Reported),
             Some(&entity) => Ok(entity),
             None => {
+                self.hold_to(OPEN_INSTANCES, self.templates.open + 1, span)?;
+                self.templates.open += 1;
                 let instance =
-                    self.nested(4, span, |checker| checker.new_instance(template, values.clone(), span));
+                    self.nested(2, span, |checker| checker.new_instance(template, values.clone(), span));
+                self.templates.open -= 1;
                 if !matches!(instance, Ok(Entity::Type(specified)) if self.is_only_announced(specified.ty)) {
                     self.templates.instances.insert((template, values), instance.unwrap_or(Entity::Poisoned));
                 }

@@ -8,8 +8,8 @@ use crate::limits::{COMPONENTS, TYPE_DEPTH};
 use crate::list::List;
 use crate::syntax::{self, Name, Path, Qualifier, TemplateArgument, TypeKind};
 use crate::tree::{
-    Access, ArrayRole, Contents, Majority, Modifiers, Normalization, Numeric, Object, ObjectKind, Scalar,
-    Shape, Type, TypeId,
+    Access, ArrayRole, Contents, EffectObject, Majority, Modifiers, Normalization, Numeric, Object,
+    ObjectKind, Scalar, Shape, Type, TypeId,
 };
 use crate::vocabulary::{BuiltinType, Word, modifier_name};
 
@@ -240,7 +240,15 @@ impl Checker<'_> {
             BuiltinType::Numeric(numeric) => Ok(numeric.into()),
             BuiltinType::Vector => self.generic_numeric(name, arguments, 1),
             BuiltinType::Matrix => self.generic_numeric(name, arguments, 2),
-            BuiltinType::Object(kind) => self.object_type(kind, name, arguments),
+            BuiltinType::Object(kind) => {
+                let is_lowercase = self.text(name.text).starts_with(char::is_lowercase);
+                if kind == ObjectKind::Effect(EffectObject::Texture)
+                    || (is_lowercase && !matches!(self.text(name.text), "sampler" | "string"))
+                {
+                    self.refuse_if_strict(name.span, "names of types")?;
+                }
+                self.object_type(kind, name, arguments)
+            }
             BuiltinType::Patch(role) => {
                 self.count_arguments(name, arguments, 2, 2)?;
                 let element = self.type_argument(arguments[0])?.ty;

@@ -96,6 +96,17 @@ impl Checker<'_> {
         }
         let value = match declarator.initializer {
             Some(initializer) if matches!(storage, Storage::Uniform(_)) => {
+                if self.program[id].modifiers.contains(Modifiers::CONST)
+                    && self.dialect.is_fxc()
+                    && self.dialect.profile.model >= Model(4, 0)
+                    && self.program.types.contents(ty) == Contents::NUMBERS
+                {
+                    let warning = Diagnostic::warning(
+                        span,
+                        "this is a uniform, and its initializer is only a default for the application",
+                    );
+                    self.fail(warning.with_code(3207).with_help("a constant is `static const`"));
+                }
                 self.default_value(ty, initializer)?
             }
             Some(initializer) => Some(self.initializer(ty, initializer)?),

@@ -2,6 +2,7 @@
 //!
 //! FXC parses and checks all of it even when it compiles one entry point. DXC skips what is in braces.
 
+use prismc_base::Diagnostic;
 use prismc_preprocess::TokenKind;
 
 use super::names::Role;
@@ -87,6 +88,15 @@ impl Parser<'_> {
 
     /// What `keyword` starts, if it starts an expression of an effect.
     pub(super) fn effect_expression(&mut self, keyword: Keyword) -> Parsed<Option<ExpressionKind>> {
+        if self.dialect.strict
+            && matches!(
+                (keyword, self.peek(1)),
+                (Keyword::SamplerState, TokenKind::OpenBrace) | (Keyword::Compile, TokenKind::Name)
+            )
+        {
+            let message = format!("`-Ges` refuses Direct3D 9's `{}`", self.interner.text(self.token.text));
+            self.fail(Diagnostic::error(self.token.span, message).with_code(3086));
+        }
         Ok(Some(match (keyword, self.peek(1)) {
             (Keyword::SamplerState, TokenKind::OpenBrace) => {
                 self.advance();

@@ -6,7 +6,7 @@ use prismc_preprocess::TokenKind;
 use super::names::Role;
 use super::{Parsed, Parser, literals};
 use crate::list::List;
-use crate::syntax::{Expression, ExpressionId, ExpressionKind, Link, Literal, Path, TemplateArgument};
+use crate::syntax::{Expression, ExpressionId, ExpressionKind, Link, Literal, Name, Path, TemplateArgument};
 use crate::tree::{BinaryOperator, Modified, UnaryOperator};
 use crate::vocabulary::{Keyword, Word};
 
@@ -265,6 +265,15 @@ impl Parser<'_> {
     fn primary(&mut self) -> Parsed<ExpressionId> {
         let start = self.token.span;
         let kind = match (self.token.kind, self.word) {
+            (TokenKind::Name, Word::Plain)
+                if !matches!(self.peek(1), TokenKind::Less | TokenKind::ColonColon) =>
+            {
+                let name = Name { text: self.advance().text, span: start };
+                return Ok(self
+                    .syntax
+                    .expressions
+                    .push(Expression { kind: ExpressionKind::Name(name.into()), span: start }));
+            }
             (TokenKind::OpenParen, _) => {
                 self.advance();
                 return self.bracketed(TokenKind::CloseParen);

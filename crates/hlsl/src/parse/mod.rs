@@ -46,7 +46,7 @@ pub(crate) fn parse(
         has_failed: false,
         in_template_arguments: false,
         names: Names::new(interner),
-        syntax: Syntax::default(),
+        syntax: Syntax::for_tokens(tokens.len()),
         interner,
         vocabulary,
         dialect,
@@ -105,6 +105,7 @@ impl Parser<'_> {
         self.word = self.word_of(self.token);
     }
 
+    #[inline]
     fn advance(&mut self) -> Token {
         let token = self.token;
         self.seek(self.position + 1);
@@ -167,6 +168,7 @@ impl Parser<'_> {
     }
 
     /// Any name that isn't a hard keyword.
+    #[inline]
     fn name(&mut self) -> Parsed<Name> {
         if !self.at(TokenKind::Name) || matches!(self.word, Word::Keyword(keyword) if keyword.is_hard()) {
             return Err(self.expected("a name"));

@@ -188,8 +188,10 @@ impl UnaryOperator {
 
 impl BinaryOperator {
     pub fn spelling(self) -> &'static str {
-        ["+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "&&", "||", "<", ">", "<=", ">=", "==", "!="]
-            [self as usize]
+        static SPELLINGS: [&str; 18] = [
+            "+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "&&", "||", "<", ">", "<=", ">=", "==", "!=",
+        ];
+        SPELLINGS[self as usize]
     }
 
     pub fn is_shift(self) -> bool {

@@ -132,11 +132,13 @@ impl Shape {
     }
 
     /// Without a majority of its own.
+    #[inline]
     pub const fn plain(self) -> Shape {
         if self.is_matrix() { Shape::matrix(self.rows(), self.columns()) } else { self }
     }
 
     /// A vector is one row.
+    #[inline]
     pub const fn rows(self) -> u8 {
         match self {
             Shape::Matrix { rows, .. } => rows,
@@ -144,6 +146,7 @@ impl Shape {
         }
     }
 
+    #[inline]
     pub const fn columns(self) -> u8 {
         match self {
             Shape::Scalar => 1,
@@ -151,6 +154,7 @@ impl Shape {
         }
     }
 
+    #[inline]
     pub const fn count(self) -> u8 {
         self.rows() * self.columns()
     }

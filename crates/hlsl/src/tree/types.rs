@@ -179,15 +179,18 @@ impl Types {
     /// The scalar, vector or matrix that `id` is, if it is one or an enum.
     #[inline]
     pub fn numeric(&self, id: TypeId) -> Option<Numeric> {
-        match self.get(id) {
-            Type::Numeric(numeric) => Some(numeric),
+        if id.0 < TypeId::VOID.0 {
+            return Some(id.decode());
+        }
+        match self.interned[id.interned()?].0 {
             Type::Enum { scalar, .. } => Some(Numeric { scalar, shape: Shape::Scalar }),
             _ => None,
         }
     }
 
+    #[inline]
     pub fn object(&self, id: TypeId) -> Option<Object> {
-        match self.get(id) {
+        match self.interned[id.interned()?].0 {
             Type::Object(object) => Some(object),
             _ => None,
         }

@@ -6,7 +6,7 @@ use std::io;
 
 use prismc_base::{Diagnostics, Span};
 use prismc_hlsl::tree::Majority;
-use prismc_hlsl::{Dialect, LowerOptions, Version};
+use prismc_hlsl::{Dialect, Files, LowerOptions, Version};
 use prismc_ir::Module;
 use prismc_preprocess::{Preprocessed, Preprocessor, Rules, SourceFile, TokenKind};
 
@@ -19,6 +19,7 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct FrontEnd {
     preprocessor: Preprocessor,
+    files: Files,
 }
 
 /// What the tokens are wanted for.
@@ -72,8 +73,8 @@ impl FrontEnd {
         }
         let (interner, entry) =
             (self.preprocessor.interner_mut(), options.entry.as_deref().unwrap_or("main"));
-        let (program, entry) = prismc_hlsl::check(&text.tokens, interner, dialect, entry, reports)?;
-        let module = prismc_hlsl::lower(&program, &entry, interner, dialect, lowering(options), reports);
+        let (program, entry) = self.files.check(&text.tokens, interner, dialect, entry, reports)?;
+        let module = prismc_hlsl::lower(program, &entry, interner, dialect, lowering(options), reports);
         Some(module.and_then(|mut module| {
             if let Some((text, span)) = self.root_signature(text, options)? {
                 (module.settings.root_signature, module.settings.root_signature_position) =
