@@ -37,6 +37,8 @@ pub(crate) enum Finish {
 }
 
 pub(crate) const WRAP_MACRO: &str = "#define WRAP(x) (frac((x) / 64.0f) * 64.0f - 32.0f)";
+/// DXC folds `frac(-0.25)` to 0.25, so here the argument is never negative.
+pub(crate) const DXC_WRAP_MACRO: &str = "#define WRAP(x) (frac((x) / 64.0f + 1024.0f) * 64.0f - 32.0f)";
 
 fn wrap(value: u32) -> u32 {
     (value & 63).wrapping_sub(32)

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::operators::{Shape, WRAP_MACRO};
+use crate::Flavour;
+use crate::operators::{DXC_WRAP_MACRO, Shape, WRAP_MACRO};
 use crate::program::{
     Case, Expression, Function, Kind, Loop, LoopForm, Passing, Place, Program, Statement, Step, TRACE, Type,
     Variable,
@@ -56,7 +57,7 @@ impl Printer<'_> {
     }
 
     fn globals(&mut self) {
-        self.line(WRAP_MACRO);
+        self.line(if self.program.flavour == Flavour::Model6 { DXC_WRAP_MACRO } else { WRAP_MACRO });
         for (index, members) in self.program.structs.iter().enumerate() {
             let members =
                 members.iter().enumerate().map(|(index, of)| declarator(of, &format!("m{index}")) + "; ");

@@ -32,13 +32,31 @@ pub(crate) const BUILD_TOOLS: &[Need] = &[
 pub(crate) const GLSL: &[Need] =
     &[Need { what: "glslang", packages: &["glslang-tools"], is_present: || on_path("glslangValidator") }];
 
+const CROSS_COMPILER: Need = Need {
+    what: "MinGW",
+    packages: &["gcc-mingw-w64-x86-64"],
+    is_present: || on_path("x86_64-w64-mingw32-gcc"),
+};
+
+pub(crate) const MINGW: &[Need] = &[CROSS_COMPILER];
+
+/// For the program that checks our `libvkd3d-utils`.
+pub(crate) const VKD3D: &[Need] = &[
+    Need { what: "pkg-config", packages: &["pkg-config"], is_present: || on_path("pkg-config") },
+    Need {
+        what: "vkd3d's headers",
+        packages: &["libvkd3d-dev", "libvulkan-dev"],
+        is_present: || {
+            ["vkd3d/vkd3d_utils.h", "vulkan/vulkan.h"]
+                .iter()
+                .all(|file| Path::new("/usr/include").join(file).exists())
+        },
+    },
+];
+
 pub(crate) const WINE: &[Need] = &[
     Need { what: "Wine", packages: &["wine", "wine64"], is_present: || on_path("wine") },
-    Need {
-        what: "MinGW",
-        packages: &["gcc-mingw-w64-x86-64"],
-        is_present: || on_path("x86_64-w64-mingw32-gcc"),
-    },
+    CROSS_COMPILER,
     Need {
         what: "xvfb-run",
         packages: &["xvfb", "xauth"],

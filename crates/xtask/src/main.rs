@@ -6,6 +6,7 @@
 mod bench;
 mod cliffs;
 mod corpus;
+mod dist;
 mod driver;
 mod generate;
 mod graphs;
@@ -42,6 +43,8 @@ enum Command {
     Cliffs(cliffs::Arguments),
     /// Package the crates, install from the packages, and use the result outside the checkout
     Package(package::Arguments),
+    /// Build the C libraries and d3dcompiler_47.dll into target/dist
+    Dist(dist::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Command::Graphs(arguments) => graphs::run(arguments),
         Command::Mutate(arguments) => mutate::run(arguments),
         Command::Package(arguments) => package::run(arguments),
+        Command::Dist(arguments) => dist::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Cliffs(arguments) => cliffs::run(arguments),

@@ -90,7 +90,7 @@ fn cargo(folder: &Path, arguments: &[&str]) -> Result<(String, String)> {
 }
 
 /// Standard output and standard error.
-fn finish(command: &mut Command) -> Result<(String, String)> {
+pub(crate) fn finish(command: &mut Command) -> Result<(String, String)> {
     let output = command.output().with_context(|| format!("can't start {command:?}"))?;
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
