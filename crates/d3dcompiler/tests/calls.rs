@@ -13,8 +13,11 @@ const WARNINGS_ARE_ERRORS: u32 = 1 << 18;
 /// The status, whether there is code, and whether there are messages.
 fn compile(size: usize, profile: Option<&CStr>, flags: u32) -> (Status, bool, bool) {
     let (mut code, mut messages) = (null_mut(), null_mut());
-    let (data, entry, profile) = (DOUBTFUL.as_ptr().cast(), c"main".as_ptr(), profile.map_or(null(), CStr::as_ptr));
-    let status = unsafe { D3DCompile(data, size, null(), null(), null_mut(), entry, profile, flags, 0, &mut code, &mut messages) };
+    let (data, entry, profile) =
+        (DOUBTFUL.as_ptr().cast(), c"main".as_ptr(), profile.map_or(null(), CStr::as_ptr));
+    let status = unsafe {
+        D3DCompile(data, size, null(), null(), null_mut(), entry, profile, flags, 0, &mut code, &mut messages)
+    };
     (status, !code.is_null(), !messages.is_null())
 }
 

@@ -5,7 +5,7 @@ use std::ops::Index;
 use prismc_base::Arena;
 use rustc_hash::FxHashMap;
 
-use crate::{Op, Type, Value};
+use crate::{Op, Type, Value, VariableId};
 
 prismc_base::id! {
     /// A [`Data`] in the module's table. Equal types have the same id.
@@ -105,6 +105,19 @@ impl DataTable {
     #[inline]
     pub fn is_specialized(&self, id: DataId) -> bool {
         self.specialized.contains_key(&id)
+    }
+
+    /// The specialization constants that lengths depend on, in no order.
+    pub(crate) fn length_constants(&self) -> impl Iterator<Item = VariableId> {
+        self.specialized.values().flatten().filter_map(|step| match step {
+            LengthStep::Push(value) => value.variable(),
+            LengthStep::Apply(_) => None,
+        })
+    }
+
+    /// Leaves each array with its default length.
+    pub fn fix_lengths(&mut self) {
+        self.specialized.clear();
     }
 
     /// Empty for all but an array that [`specialize`](Self::specialize) made.

@@ -138,6 +138,7 @@ impl Module {
         for variable in self.entry_points().flat_map(|entry| self.functions[entry].variables()) {
             used[variable] = true;
         }
+        self.data.length_constants().for_each(|variable| used[variable] = true);
         used
     }
 }

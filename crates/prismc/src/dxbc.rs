@@ -9,6 +9,7 @@ use crate::{MatrixOrder, Options, Strictness};
 
 /// Fits a module from SPIR-V or DXIL to the profile that the options name, if they do.
 pub(crate) fn adopt(module: &mut Module, options: &Options) -> Result<()> {
+    module.data.fix_lengths();
     dxbc::adopt(module, options.shader_profile().map(|profile| profile.model))
 }
 

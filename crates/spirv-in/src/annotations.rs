@@ -3,7 +3,7 @@
 use prismc_base::{Budget, Result, Span};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spirv::{Decoration, Op};
+use spirv::{Decoration, FunctionParameterAttribute, Op};
 
 use crate::binary::{Id, Instruction, Operands};
 use crate::error::unsupported;
@@ -64,7 +64,10 @@ impl Annotations {
     }
 
     fn add(&mut self, target: Target, decoration: Decoration, operand: u32) -> Result<()> {
-        if matters(decoration)? && !self.has(target, decoration) {
+        // Of a parameter's attributes, only this one is more than a promise.
+        let is_promise =
+            decoration == Decoration::FuncParamAttr && operand != FunctionParameterAttribute::ByVal as u32;
+        if matters(decoration)? && !is_promise && !self.has(target, decoration) {
             self.decorations.entry(target).or_default().push((decoration, operand));
         }
         self.budget.spend(1, Span::NONE)
@@ -119,9 +122,9 @@ fn matters(decoration: Decoration) -> Result<bool> {
             Ok(true)
         }
         ColMajor | GLSLShared | GLSLPacked | Restrict | NonReadable | Uniform | UniformId => Ok(false),
-        NoSignedWrap | NoUnsignedWrap | FPFastMathMode | RestrictPointer | AliasedPointer | Alignment => {
-            Ok(false)
-        }
+        CPacked | Alignment | FuncParamAttr | SaturatedConversion | FPRoundingMode => Ok(true),
+        NoSignedWrap | NoUnsignedWrap | FPFastMathMode | RestrictPointer | AliasedPointer => Ok(false),
+        Constant | MaxByteOffset | AlignmentId | MaxByteOffsetId => Ok(false),
         CounterBuffer | UserSemantic | UserTypeGOOGLE | XfbBuffer | XfbStride | LinkageAttributes => {
             Ok(false)
         }

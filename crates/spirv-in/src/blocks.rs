@@ -68,8 +68,9 @@ impl<'a> Body<'a> {
             .get(&id)
             .ok_or_else(|| invalid(format!("%{id} is not a function")))?;
         let first_label = function.iter().position(|instruction| instruction.op == Op::Label);
-        let (header, code) =
-            function.split_at(first_label.ok_or_else(|| invalid("the function has no body"))?);
+        let (header, code) = function.split_at(first_label.ok_or_else(|| {
+            invalid(format!("the function `{}` is not defined in this module", context.annotations.name(id)))
+        })?);
         let mut parameters = Vec::new();
         for &instruction in header[1..].iter().filter(|instruction| instruction.op != Op::ExtInst) {
             context.begin(instruction)?;

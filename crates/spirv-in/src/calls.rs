@@ -11,7 +11,7 @@ use spirv::Op;
 use crate::binary::{Id, Operands};
 use crate::blocks::Body;
 use crate::context::Context;
-use crate::error::{invalid, require};
+use crate::error::{invalid, require, unsupported};
 use crate::pointers::{Place, Pointer};
 use crate::types::Shape;
 use crate::values::Scope;
@@ -25,22 +25,30 @@ pub(crate) struct Calls<'a> {
     count: u32,
 }
 
-pub(crate) fn lift_entry_point(context: &mut Context<'_, '_>) -> Result<()> {
+/// Only a kernel has `arguments`.
+pub(crate) fn lift_entry_point(context: &mut Context<'_, '_>, arguments: Vec<Values>) -> Result<()> {
     context.begin(context.entry.instruction)?;
     let body = body(context, context.entry.function)?;
-    let is_procedure = body.parameters.is_empty() && context.types.shape(body.result)? == Shape::Void;
-    require(is_procedure, "an entry point takes and returns nothing")?;
-    expand(context, &body, Vec::new(), None)
+    let fits = body.parameters.len() == arguments.len() && context.types.shape(body.result)? == Shape::Void;
+    require(fits, "an entry point returns nothing, and only a kernel has parameters")?;
+    expand(context, &body, arguments.into_iter().map(|leaves| (leaves, None)).collect(), None)
 }
 
-pub(crate) fn lift_call(context: &mut Context<'_, '_>) -> Result<Values> {
+/// `argument` reads the next operand, for the parameter with some type and id.
+pub(crate) fn lift_call(
+    context: &mut Context<'_, '_>,
+    argument: fn(&mut Context<'_, '_>, (Id, Id)) -> Result<Argument>,
+) -> Result<Values> {
     let function = context.operands.word()?;
-    require(!context.calls.active.contains(&function), "the call is recursive")?;
+    if context.calls.active.contains(&function) {
+        return Err(unsupported("recursion"));
+    }
     limits::CALL_DEPTH.check(context.calls.active.len(), Span::NONE)?;
     let body = body(context, function)?;
     context.types.require_same(context.result, body.result)?;
     require(context.operands.0.len() == body.parameters.len(), "the count of arguments is wrong")?;
-    let arguments = body.parameters.iter().map(|&(ty, _)| argument(context, ty)).collect::<Result<_>>()?;
+    let arguments =
+        body.parameters.iter().map(|&parameter| argument(context, parameter)).collect::<Result<_>>()?;
 
     let (call, results) = (context.instruction, context.leaf_types(body.result)?);
     let label = context.builder.begin_block();
@@ -85,9 +93,9 @@ fn body<'a>(context: &mut Context<'a, '_>, function: Id) -> Result<Rc<Body<'a>>>
     Ok(body)
 }
 
-type Argument = (Values, Option<Pointer>);
+pub(crate) type Argument = (Values, Option<Pointer>);
 
-fn argument(context: &mut Context<'_, '_>, ty: Id) -> Result<Argument> {
+pub(crate) fn argument(context: &mut Context<'_, '_>, (ty, _): (Id, Id)) -> Result<Argument> {
     if !context.types.is_logical_pointer(ty) {
         return Ok((context.aggregate_of(ty)?, None));
     }

@@ -11,7 +11,7 @@ use crate::interface::Interface;
 use crate::limits;
 use crate::sections::{EntryPoint, Sections};
 use crate::tables::Tables;
-use crate::types::{LeafTypes, Types};
+use crate::types::{LeafTypes, Shape, Types};
 use crate::values::Definitions;
 
 pub(crate) struct Context<'a, 'm> {
@@ -29,6 +29,10 @@ pub(crate) struct Context<'a, 'm> {
     pub(crate) operands: Operands<'a>,
     /// The type of the current instruction's result.
     pub(crate) result: Id,
+    /// The lane that a kernel's vectors stand for, while an instruction is lifted lane by lane.
+    pub(crate) lane: Option<u32>,
+    #[cfg(feature = "opencl")]
+    pub(crate) kernel: crate::opencl::Kernel,
     budget: Budget,
 }
 
@@ -39,7 +43,7 @@ impl<'a, 'm> Context<'a, 'm> {
             sections,
             annotations: &sections.annotations,
             entry,
-            types: Types::new(sections.bound),
+            types: Types::new(sections.bound, sections.is_kernel),
             values: Definitions::new(sections.bound),
             interface: Interface::default(),
             tables: Tables::find(sections),
@@ -47,6 +51,9 @@ impl<'a, 'm> Context<'a, 'm> {
             instruction: entry.instruction,
             operands: entry.instruction.operands,
             result: 0,
+            lane: None,
+            #[cfg(feature = "opencl")]
+            kernel: Default::default(),
             budget: Budget::new(limits::EXPANDED),
         }
     }
@@ -105,8 +112,12 @@ impl<'a, 'm> Context<'a, 'm> {
     #[inline]
     pub(crate) fn value(&mut self) -> Result<Value> {
         let id = self.operands.word()?;
-        self.types.leaf(self.values.get(id)?.ty)?;
-        Ok(self.values.some_leaves(&mut self.builder, id, 0..1)?[0])
+        let ty = self.values.get(id)?.ty;
+        let leaf = match self.lane {
+            Some(lane) if matches!(self.types.shape(ty)?, Shape::Lanes { .. }) => lane as usize,
+            _ => self.types.leaf(ty).map(|_| 0)?,
+        };
+        Ok(self.values.some_leaves(&mut self.builder, id, leaf..leaf + 1)?[0])
     }
 
     pub(crate) fn value_of(&mut self, ty: Type) -> Result<Value> {

@@ -59,7 +59,7 @@ fn declare_type(context: &mut Context<'_, '_>) -> Result<()> {
     context.types.declare(id, shape)
 }
 
-fn declare_value(context: &mut Context<'_, '_>) -> Result<()> {
+pub(crate) fn declare_value(context: &mut Context<'_, '_>) -> Result<()> {
     let op = context.instruction.op;
     let [result, id] = context.operands.words()?;
     context.result = result;
@@ -100,7 +100,7 @@ fn specialization(context: &mut Context<'_, '_>, id: Id) -> Result<Value> {
     Ok(context.builder.load(default.ty(), variable, &[]))
 }
 
-fn null(context: &mut Context<'_, '_>) -> Result<Values> {
+pub(crate) fn null(context: &mut Context<'_, '_>) -> Result<Values> {
     let types = context.leaf_types(context.result)?;
     require(!types.contains(&Type::HANDLE), "no resource is null")?;
     Ok(types.into_iter().map(|ty| context.builder.zero(ty)).collect())

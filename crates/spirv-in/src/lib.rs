@@ -11,6 +11,11 @@
 //! | A call | The callee's code, in place, since a pointer can't be passed |
 //! | A phi, or a value that leaves its construct | A local |
 //! | An operation on specialization constants | The same operation, at the start of the entry point |
+//!
+//! With the feature `opencl` it reads kernels too, as the module of that name describes.
+
+// Some of what both flavours share is used only by kernels.
+#![cfg_attr(not(feature = "opencl"), allow(dead_code))]
 
 mod annotations;
 mod binary;
@@ -26,6 +31,8 @@ mod interface;
 mod lengths;
 mod lift;
 mod limits;
+#[cfg(feature = "opencl")]
+mod opencl;
 mod pointers;
 mod sections;
 mod tables;
@@ -67,10 +74,18 @@ fn translate<T>(
 
     let mut module = Module::new(Profile::new(entry.stage, Model(6, 8)));
     let mut context = Context::new(Builder::new(&mut module, entry.name.as_str()), &sections, &entry);
-    let lifted = globals::declare(&mut context).and_then(|()| calls::lift_entry_point(&mut context));
-    lifted.map_err(|error| context.instruction.locate(error))?;
+    lift_entry_point(&mut context).map_err(|error| context.instruction.locate(error))?;
     let inspected = inspect(&context)?;
     let (id, function) = (context.builder.module.entry, context.builder.finish());
     module.functions[id] = function;
     Ok((module, inspected))
+}
+
+fn lift_entry_point(context: &mut Context<'_, '_>) -> Result<()> {
+    #[cfg(feature = "opencl")]
+    if context.sections.is_kernel {
+        return opencl::lift_kernel(context);
+    }
+    globals::declare(context)?;
+    calls::lift_entry_point(context, Vec::new())
 }

@@ -12,3 +12,5 @@ pub(crate) const LOCATIONS: Limit = Limit::new("locations", 4096);
 /// Counts each instruction, and each part of each struct, array or matrix that one handles whole.
 pub(crate) const EXPANDED: Limit =
     Limit::new("instructions once calls and aggregates are expanded", 8_000_000);
+/// The variables that pointers can't tell apart count as one.
+pub(crate) const KERNEL_BYTES: Limit = Limit::new("bytes in one type or variable of a kernel", 16 << 20);

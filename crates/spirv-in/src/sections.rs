@@ -11,6 +11,8 @@ use crate::error::{at_offset, invalid, require, unsupported};
 
 pub(crate) struct Sections<'a> {
     pub(crate) bound: u32,
+    /// Whether it is of the OpenCL flavour.
+    pub(crate) is_kernel: bool,
     pub(crate) annotations: Annotations,
     /// The names of the extended instruction sets.
     pub(crate) imports: FxHashMap<Id, String>,
@@ -40,6 +42,7 @@ impl<'a> Sections<'a> {
         let (preamble, code) = instructions.split_at(first_function.unwrap_or(instructions.len()));
         let mut sections = Sections {
             bound,
+            is_kernel: false,
             annotations: Annotations::new(),
             imports: FxHashMap::default(),
             memory_model: MemoryModel::GLSL450,
@@ -68,7 +71,8 @@ impl<'a> Sections<'a> {
             Op::Extension => {}
             // What other capabilities allow is refused where it is used.
             Op::Capability => match Capability::from_u32(operands.word()?) {
-                Some(Capability::Kernel) => return Err(unsupported("an OpenCL kernel")),
+                Some(Capability::Kernel) if cfg!(feature = "opencl") => self.is_kernel = true,
+                Some(Capability::Kernel) => return Err(unsupported("in this build, an OpenCL kernel")),
                 Some(Capability::WorkgroupMemoryExplicitLayoutKHR) => {
                     return Err(unsupported("an explicit layout of workgroup memory"));
                 }
@@ -77,9 +81,13 @@ impl<'a> Sections<'a> {
             Op::ExtInstImport => _ = self.imports.insert(operands.word()?, operands.string()?),
             Op::MemoryModel => {
                 let addressing = operands.named("addressing model", AddressingModel::from_u32)?;
-                if matches!(addressing, AddressingModel::Physical32 | AddressingModel::Physical64) {
-                    return Err(unsupported("physical addressing"));
+                let is_physical =
+                    matches!(addressing, AddressingModel::Physical32 | AddressingModel::Physical64);
+                if self.is_kernel && addressing != AddressingModel::Physical64 {
+                    return Err(unsupported("a kernel without 64-bit addresses")
+                        .with_help("compile it with `-target spir64`"));
                 }
+                require(self.is_kernel == is_physical, "only a kernel has physical addressing")?;
                 self.memory_model = operands.named("memory model", MemoryModel::from_u32)?;
             }
             Op::EntryPoint => {
@@ -115,6 +123,21 @@ impl<'a> Sections<'a> {
         require(self.functions.insert(id, function).is_none(), "the function is defined twice")
     }
 
+    /// The type and id of each parameter of a function.
+    pub(crate) fn parameters(&self, function: Id) -> impl Iterator<Item = (Id, Id)> + use<'a> {
+        let header = self
+            .functions
+            .get(&function)
+            .copied()
+            .unwrap_or_default()
+            .iter()
+            .take_while(|next| next.op != Op::Label);
+        header.filter_map(|instruction| match (instruction.op, instruction.operands.0) {
+            (Op::FunctionParameter, &[ty, id]) => Some((ty, id)),
+            _ => None,
+        })
+    }
+
     pub(crate) fn entry_point(&self, wanted: Entry<'_>) -> Result<EntryPoint<'a>> {
         let fits = |entry: &&EntryPoint<'a, ExecutionModel>| {
             wanted.name.is_none_or(|name| name == entry.name)
@@ -130,6 +153,9 @@ impl<'a> Sections<'a> {
         };
         let stage = stage(model)
             .ok_or_else(|| instruction.locate(unsupported(format_args!("the stage {model:?}"))))?;
+        let fits = self.is_kernel == (model == ExecutionModel::Kernel);
+        require(fits, "the entry point doesn't fit the module's capabilities")
+            .map_err(|error| instruction.locate(error))?;
         Ok(EntryPoint { instruction, stage, function, name: name.clone(), interface: interface.clone() })
     }
 
@@ -158,7 +184,7 @@ fn stage(model: ExecutionModel) -> Option<Stage> {
         ExecutionModel::TessellationEvaluation => Stage::Domain,
         ExecutionModel::Geometry => Stage::Geometry,
         ExecutionModel::Fragment => Stage::Pixel,
-        ExecutionModel::GLCompute => Stage::Compute,
+        ExecutionModel::GLCompute | ExecutionModel::Kernel => Stage::Compute,
         ExecutionModel::TaskEXT => Stage::Amplification,
         ExecutionModel::MeshEXT => Stage::Mesh,
         _ => return None,

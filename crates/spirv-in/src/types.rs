@@ -27,6 +27,11 @@ pub(crate) enum Shape {
         column: Id,
         columns: u32,
     },
+    /// A kernel's vector, whose scalars are its leaves.
+    Lanes {
+        component: Id,
+        count: u32,
+    },
     /// A `length` of zero runs to the buffer's end.
     Array {
         element: Id,
@@ -85,11 +90,17 @@ pub(crate) struct Types {
     members: Vec<Member>,
     /// The arrays whose shapes hold only the default of their length.
     pub(crate) specialized: FxHashMap<Id, Vec<LengthStep>>,
+    is_kernel: bool,
 }
 
 impl Types {
-    pub(crate) fn new(bound: u32) -> Self {
-        Self { entries: IdMap::new("a type", bound), members: Vec::new(), specialized: FxHashMap::default() }
+    pub(crate) fn new(bound: u32, is_kernel: bool) -> Self {
+        Self {
+            entries: IdMap::new("a type", bound),
+            members: Vec::new(),
+            specialized: FxHashMap::default(),
+            is_kernel,
+        }
     }
 
     pub(crate) fn fail(&mut self, id: Id, error: Error) {
@@ -110,15 +121,21 @@ impl Types {
     pub(crate) fn leaf(&self, id: Id) -> Result<Type> {
         match self.entries.get(id)?.shape {
             Shape::Leaf { ty, .. } => Ok(ty),
-            Shape::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => Ok(Type::I64),
+            Shape::Pointer { class, .. } if self.has_addresses(class) => Ok(Type::I64),
             _ => Err(invalid(format!("%{id} is not a scalar or vector type"))),
         }
+    }
+
+    /// Whether pointers to such storage are numbers.
+    #[inline]
+    fn has_addresses(&self, class: StorageClass) -> bool {
+        class == StorageClass::PhysicalStorageBuffer || self.is_kernel
     }
 
     /// Whether it is a pointer that has no value in the IR.
     pub(crate) fn is_logical_pointer(&self, id: Id) -> bool {
         let shape = self.entries.find(id).map(|entry| entry.shape);
-        matches!(shape, Some(Shape::Pointer { class, .. }) if class != StorageClass::PhysicalStorageBuffer)
+        matches!(shape, Some(Shape::Pointer { class, .. }) if !self.has_addresses(class))
     }
 
     /// Checks that a value of type `found` may stand where one of `wanted` must. Only pointer types may repeat.
@@ -149,6 +166,7 @@ impl Types {
                     .with_help("fix the constant's value first, as `spirv-opt --freeze-spec-const` does"))
             }
             Shape::Matrix { columns: count, .. }
+            | Shape::Lanes { count, .. }
             | Shape::Array { length: count, .. }
             | Shape::Struct { count, .. } => Ok(count),
             _ => Err(invalid(format!("%{id} is not a struct, array or matrix type"))),
@@ -160,9 +178,9 @@ impl Types {
         require(index < self.child_count(id)?, "an index is past the end")?;
         let leaves = |id| Ok::<_, Error>(self.entries.get(id)?.leaves as usize);
         let (child, first) = match self.shape(id)? {
-            Shape::Matrix { column: child, .. } | Shape::Array { element: child, .. } => {
-                (child, leaves(child)?.saturating_mul(index as usize))
-            }
+            Shape::Matrix { column: child, .. }
+            | Shape::Lanes { component: child, .. }
+            | Shape::Array { element: child, .. } => (child, leaves(child)?.saturating_mul(index as usize)),
             shape => {
                 let member = self.members(shape)[index as usize];
                 (member.ty, member.first_leaf as usize)
@@ -176,12 +194,12 @@ impl Types {
         match self.shape(id)? {
             Shape::Void => {}
             Shape::Leaf { ty, .. } => types.push(ty),
-            Shape::Pointer { class: StorageClass::PhysicalStorageBuffer, .. } => types.push(Type::I64),
+            Shape::Pointer { class, .. } if self.has_addresses(class) => types.push(Type::I64),
             Shape::Pointer { .. } => return Err(unsupported("a variable pointer")),
             Shape::RayQuery => return Err(invalid("a ray query is used as a value")),
             Shape::Image { .. } | Shape::Sampler | Shape::AccelerationStructure => types.push(Type::HANDLE),
             Shape::SampledImage { .. } => types.extend([Type::HANDLE; 2]),
-            Shape::Matrix { .. } | Shape::Array { .. } | Shape::Struct { .. } => {
+            Shape::Matrix { .. } | Shape::Lanes { .. } | Shape::Array { .. } | Shape::Struct { .. } => {
                 for index in 0..self.child_count(id)? {
                     self.push_leaf_types(self.child(id, index)?.0, types)?;
                 }
@@ -255,6 +273,7 @@ impl Types {
         match shape {
             Shape::Void => {}
             Shape::Matrix { column: child, columns: count }
+            | Shape::Lanes { component: child, count }
             | Shape::Array { element: child, length: count } => add(child, count)?,
             Shape::Struct { .. } => self.members(shape).iter().try_for_each(|member| add(member.ty, 1))?,
             Shape::SampledImage { .. } => entry.leaves = 2,

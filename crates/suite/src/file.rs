@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::script::Script;
-use crate::{Job, case, offload, script};
+use crate::{Job, case, offload, piglit, script};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestFile {
@@ -23,6 +23,8 @@ pub enum Kind {
     Case,
     /// A file of LLVM's offload test suite.
     Offload,
+    /// OpenCL C, with tests in piglit's format.
+    Piglit,
 }
 
 /// The test files at or under `path`, in the order of their paths.
@@ -32,6 +34,8 @@ pub fn find(path: &Path) -> Result<Vec<TestFile>> {
         let text = read_text(&path)?;
         if offload::is_offload(&text) {
             found.push(TestFile { path, kind: Kind::Offload });
+        } else if piglit::is_piglit(&text) {
+            found.push(TestFile { path, kind: Kind::Piglit });
         } else if script::is_script(&text) || path.extension().is_some_and(|it| it == "shader_test") {
             found.push(TestFile { path, kind: Kind::Script });
         } else if case::is_case(&text) {
@@ -66,7 +70,7 @@ impl TestFile {
         match self.kind {
             Kind::Script => Ok(Script::parse(&read_text(&self.path)?)),
             Kind::Case => case::read_case(&self.path),
-            Kind::Offload => Ok(Script { tests: Vec::new() }),
+            Kind::Offload | Kind::Piglit => Ok(Script { tests: Vec::new() }),
         }
     }
 }
@@ -76,6 +80,7 @@ impl Job {
     pub fn has_tests(&self) -> bool {
         let applies = match self.file.kind {
             Kind::Offload => read_text(&self.file.path).map(|text| offload::applies_to(&text, self, None)),
+            Kind::Piglit => Ok(piglit::applies_to(self)),
             _ => self.file.script().map(|script| script.applies_to(self)),
         };
         self.settings.reaches(self.models) && applies.unwrap_or(true)

@@ -31,6 +31,9 @@ pub struct Settings {
     /// Write each failing test's shaders here, with the commands that compile them
     #[arg(long, value_name = "FOLDER")]
     pub save: Option<PathBuf>,
+    /// Build OpenCL kernels only with this `-O` [default: with 2 and with 0]
+    #[arg(long, value_name = "LEVEL")]
+    pub clang_level: Option<u8>,
     /// The tool that runs Microsoft's compilers [default: ../shared/tools/reference]
     #[arg(long, value_name = "PROGRAM")]
     pub reference: Option<PathBuf>,

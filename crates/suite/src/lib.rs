@@ -13,6 +13,7 @@ mod inputs;
 mod job;
 mod known;
 mod offload;
+mod piglit;
 mod pool;
 mod report;
 mod run;

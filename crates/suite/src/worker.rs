@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::file::read_text;
 use crate::job::name_of;
 use crate::toolchain::Toolchain;
-use crate::{Api, Job, Kind, Verdict, offload, run};
+use crate::{Api, Job, Kind, Verdict, offload, piglit, run};
 
 /// Set in a worker's environment.
 pub(crate) const MARK: &str = "PRISMC_SUITE_WORKER";
@@ -72,6 +72,9 @@ fn serve() -> Result<()> {
         match job.file.script() {
             _ if job.file.kind == Kind::Offload => {
                 offload::run_file(&read_text(&job.file.path)?, &mut session)?
+            }
+            _ if job.file.kind == Kind::Piglit => {
+                piglit::run_file(&read_text(&job.file.path)?, &mut session)?
             }
             Ok(script) => run::run_script(&script, &mut session)?,
             Err(error) => session.finish(1, Err(error))?,

@@ -54,6 +54,11 @@ pub(crate) const VKD3D: &[Need] = &[
     },
 ];
 
+pub(crate) const OPENCL: &[Need] = &[
+    Need { what: "clang-15", packages: &["clang-15"], is_present: || on_path("clang-15") },
+    Need { what: "llvm-spirv-15", packages: &["llvm-spirv-15"], is_present: || on_path("llvm-spirv-15") },
+];
+
 pub(crate) const WINE: &[Need] = &[
     Need { what: "Wine", packages: &["wine", "wine64"], is_present: || on_path("wine") },
     CROSS_COMPILER,

@@ -26,7 +26,9 @@ impl Choice {
         }
         let target = crate::workspace().join("target");
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--release", "--package", "prismc-cli", "--features", features, "--target-dir"]).arg(&target);
+        cargo
+            .args(["build", "--release", "--package", "prismc-cli", "--features", features, "--target-dir"])
+            .arg(&target);
         ensure!(cargo.current_dir(crate::workspace()).status()?.success(), "prismc doesn't build");
         Program::at(&target.join("release/prismc"))
     }

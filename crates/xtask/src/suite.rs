@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use prismc_suite::{Job, Kind, KnownFailures, Models, Pool, Report, Settings, find};
 use rayon::prelude::*;
 
-use crate::driver;
+use crate::{driver, install};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -47,6 +47,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     jobs.retain(Job::has_tests);
     ensure!(!jobs.is_empty(), "{} has no tests for these models, route and filters", path.display());
+    if jobs.iter().any(|job| job.file.kind == Kind::Piglit) {
+        install::require(install::OPENCL)?;
+    }
     let wants_newest = newest_driver || jobs.iter().any(|job| job.file.kind == Kind::Offload);
     if let Some(status) = driver::provide(settings.api, wants_newest)? {
         return Ok(status);

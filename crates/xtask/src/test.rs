@@ -16,6 +16,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     install::require(install::VULKAN)?;
     install::require(install::GLSL)?;
+    install::require(install::OPENCL)?;
     install::require(install::BUILD_TOOLS)?;
     let status = Command::new(env!("CARGO"))
         .args(["test", "--workspace", "--no-fail-fast"])

@@ -37,12 +37,35 @@ names! {
     }
 }
 
+names! {
+    pub enum ArgumentKind {
+        Value = "value",
+        Global = "global",
+        Constant = "constant",
+        Local = "local",
+    }
+}
+
+record! {
+    /// An OpenCL kernel's parameter.
+    #[derive(Copy)]
+    pub struct Argument {
+        pub kind: ArgumentKind,
+        /// Its bytes in the block of arguments, unless it is `local`.
+        pub offset: Option<u32>,
+        pub size: Option<u32>,
+        /// The specialization constant that sizes it, if it is `local`.
+        pub size_constant: Option<u32>,
+    }
+}
+
 record! {
     /// Each stage sets only its own.
     pub struct Settings {
         pub group_size: [u32; 3],
         /// The specialization constants that may override the group size.
         pub group_size_ids: [Option<u32>; 3],
+        pub arguments: Vec<Argument>,
         pub wave_size: Option<u32>,
         /// Whether the driver must keep infinities, NaN and the sign of zero.
         pub keeps_special_floats: bool,

@@ -6,8 +6,8 @@ use prismc_spirv_out::Placement;
 
 use super::members::{self, Layouts};
 use super::{
-    Dimension, Image, Place, Reflection, Register, Resource, ResourceKind, Slot, SpecializationConstant,
-    Stage, Varying,
+    Argument, ArgumentKind, Dimension, Image, Place, Reflection, Register, Resource, ResourceKind, Slot,
+    SpecializationConstant, Stage, Varying,
 };
 use crate::{Format, Options, RegisterClass};
 
@@ -24,6 +24,7 @@ pub(crate) fn gather(module: &Module, input: Format, options: &Options) -> Resul
         inputs: Vec::new(),
         outputs: Vec::new(),
         specialization_constants: Vec::new(),
+        arguments: module.settings.arguments.iter().map(argument).collect(),
     };
     let used = module.used_variables();
     for (id, variable) in module.variables.iter() {
@@ -126,6 +127,16 @@ impl Gatherer<'_> {
             location: self.placement.location(id).map(place),
         })
     }
+}
+
+fn argument(&ir::Argument { kind, offset, size, size_constant }: &ir::Argument) -> Argument {
+    let kind = match kind {
+        ir::ArgumentKind::Value => ArgumentKind::Value,
+        ir::ArgumentKind::Global => ArgumentKind::Global,
+        ir::ArgumentKind::Constant => ArgumentKind::Constant,
+        ir::ArgumentKind::Local => ArgumentKind::Local,
+    };
+    Argument { kind, offset, size, size_constant }
 }
 
 fn stage(stage: prismc_base::Stage) -> Stage {

@@ -35,6 +35,35 @@ reflected! {
         pub outputs: Vec<Varying>,
         /// Those that the code or the group size uses.
         pub specialization_constants: Vec<SpecializationConstant>,
+        /// An OpenCL kernel's, in the order of its parameters. A shader has none, and its JSON leaves this out.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub arguments: Vec<Argument>,
+    }
+
+    /// How an argument reaches an OpenCL kernel.
+    #[derive(Copy, Eq, Hash)]
+    pub struct Argument {
+        /// What the application passes.
+        pub kind: ArgumentKind,
+        /// Where it starts in the block of arguments. None for `local` memory.
+        pub offset: Option<u32>,
+        /// Its bytes there. None for `local` memory.
+        pub size: Option<u32>,
+        /// For `local` memory, the specialization constant that takes its size in bytes.
+        pub size_constant: Option<u32>,
+    }
+
+    /// The kinds of a kernel's parameters.
+    #[derive(Copy, Eq, Hash)]
+    pub enum ArgumentKind {
+        /// A scalar, a vector or a struct, laid out as in OpenCL C.
+        Value,
+        /// A `global` pointer: a buffer's device address.
+        Global,
+        /// A `constant` pointer: a buffer's device address.
+        Constant,
+        /// A `local` pointer, which has only a size.
+        Local,
     }
 
     /// A stage of a pipeline, by Direct3D's name.

@@ -11,6 +11,8 @@ use prismc_base::Stage;
 pub(crate) use builtins::{compute_builtin, lanes_below, wave_input};
 pub(crate) use data::{own_data, plain_data};
 pub(crate) use resources::declare_resource;
+#[cfg(feature = "opencl")]
+pub(crate) use settings::modes;
 pub(crate) use settings::{read_settings, require_derivatives};
 pub(crate) use varyings::{block_member, declare_varying};
 

@@ -11,7 +11,7 @@ use crate::error::{require, require_types, unsupported};
 
 const TESSELLATION: &[Stage] = &[Stage::Hull, Stage::Domain];
 
-fn modes<'a>(context: &Context<'a, '_>) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
+pub(crate) fn modes<'a>(context: &Context<'a, '_>) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
     let function = context.entry.function;
     context.sections.modes.iter().copied().filter(move |mode| mode.operands.0.first() == Some(&function))
 }

@@ -86,7 +86,7 @@ fn ordering(op: Spirv) -> Option<(Op, bool)> {
     })
 }
 
-pub(super) fn lift(context: &mut Context<'_, '_>, op: Spirv) -> Lifted {
+pub(crate) fn lift(context: &mut Context<'_, '_>, op: Spirv) -> Lifted {
     if let Some(op) = same(op) {
         return one(apply(context, op)?);
     }

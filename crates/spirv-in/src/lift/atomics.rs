@@ -139,7 +139,7 @@ fn plain_load(context: &mut Context<'_, '_>, place: &Place, atomic: &Atomic) -> 
     Ok(value)
 }
 
-pub(super) fn barrier(context: &mut Context<'_, '_>, op: Spirv) -> Result<()> {
+pub(crate) fn barrier(context: &mut Context<'_, '_>, op: Spirv) -> Result<()> {
     let mut barrier = Barrier::empty();
     if op == Spirv::ControlBarrier {
         barrier = match Scope::from_u32(context.constant()?) {

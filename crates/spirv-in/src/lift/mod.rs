@@ -3,9 +3,9 @@
 //! Each subject has a function that reads the operands after the result, and gives the result's leaves. It
 //! returns `None` for an op that isn't its own.
 
-mod arithmetic;
-mod atomics;
-mod composites;
+pub(crate) mod arithmetic;
+pub(crate) mod atomics;
+pub(crate) mod composites;
 mod glsl;
 mod images;
 mod matrices;
@@ -34,6 +34,10 @@ fn one(value: Value) -> Lifted {
 
 pub(crate) fn instruction<'a>(context: &mut Context<'a, '_>, instruction: Instruction<'a>) -> Result<()> {
     context.begin(instruction)?;
+    #[cfg(feature = "opencl")]
+    if context.sections.is_kernel {
+        return crate::opencl::instruction(context, instruction.op);
+    }
     context.builder.flags = Flags::UNCHECKED;
     context.builder.flags.set(Flags::PRECISE, context.builder.module.settings.keeps_special_floats);
     let op = instruction.op;
@@ -46,6 +50,7 @@ pub(crate) fn instruction<'a>(context: &mut Context<'a, '_>, instruction: Instru
         match decoration {
             Decoration::NoContraction => context.builder.flags |= Flags::PRECISE,
             Decoration::RelaxedPrecision => context.builder.flags |= Flags::RELAXED,
+            Decoration::FPRoundingMode => return Err(unsupported("a rounding mode in a shader")),
             _ => {}
         }
     }
@@ -55,7 +60,7 @@ pub(crate) fn instruction<'a>(context: &mut Context<'a, '_>, instruction: Instru
     let leaves = match op {
         Op::ExtInst if is_non_semantic(context) => return Ok(()),
         Op::ExtInst => extended(context)?,
-        Op::FunctionCall => calls::lift_call(context)?,
+        Op::FunctionCall => calls::lift_call(context, calls::argument)?,
         _ => match pure(context, op)? {
             Some(leaves) => leaves,
             None => impure(context, op, id)?,
@@ -116,7 +121,7 @@ fn extended(context: &mut Context<'_, '_>) -> Result<Values> {
 }
 
 /// Whether the next operand names a set of instructions that may be ignored.
-fn is_non_semantic(context: &Context<'_, '_>) -> bool {
+pub(crate) fn is_non_semantic(context: &Context<'_, '_>) -> bool {
     let set = context.operands.0.first().and_then(|set| context.sections.imports.get(set));
     set.is_some_and(|name| name.starts_with("NonSemantic.") || name.contains("DebugInfo"))
 }

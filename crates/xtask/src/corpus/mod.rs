@@ -158,7 +158,8 @@ impl Run {
     fn shading_languages(&mut self, jobs: &[Job], folder: &Path) -> Result<()> {
         ["wgsl", "glsl", "msl"].into_iter().try_for_each(|language| {
             let arguments = |job: &Job| [job.arguments(), vec![format!("--to={language}")]].concat();
-            self.build(&format!("HLSL to {language}"), jobs, &folder.join(language), arguments, |_| Ok(())).map(drop)
+            self.build(&format!("HLSL to {language}"), jobs, &folder.join(language), arguments, |_| Ok(()))
+                .map(drop)
         })
     }
 
