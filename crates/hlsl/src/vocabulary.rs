@@ -174,7 +174,7 @@ impl Vocabulary {
                 dialect.is_fxc(),
                 dialect.is_limited(),
                 dialect.native_16_bit,
-                dialect.profile.model >= Model(6, 0),
+                dialect.profile.model.clamp(Model(5, 0), Model(6, 0)),
             )
         };
         if bearing(dialect) != bearing(&self.dialect) {
@@ -205,7 +205,7 @@ impl Vocabulary {
         } else if let Some(row) = MODIFIERS.iter().position(|row| row.0 == text) {
             Word::Modifier(row as u8)
         } else if let Some(builtin) = self.builtin_type(text) {
-            let is_new = matches!(builtin, BuiltinType::Object(kind) if is_newer_than_fxc(kind));
+            let is_new = matches!(builtin, BuiltinType::Object(kind) if is_newer_than(kind, &self.dialect));
             if is_new { Word::SoftType(builtin) } else { Word::Type(builtin) }
         } else if let Some(row) = LEGACY_TYPES.iter().find(|row| row.0.eq_ignore_ascii_case(text))
             && (!self.dialect.refuses_as_dxc() || matches!(text, "Texture" | "PixelShader" | "VertexShader"))
@@ -264,7 +264,7 @@ impl Word {
         match self {
             Word::Keyword(Keyword::Reserved) => true,
             Word::Keyword(keyword) => keyword < Keyword::Single && dialect.is_fxc(),
-            Word::Modifier(row) => MODIFIERS[row as usize].2 || (!dialect.is_fxc() && text == "precise"),
+            Word::Modifier(row) => MODIFIERS[row as usize].2,
             Word::Type(BuiltinType::Numeric(_)) => {
                 !dialect.is_fxc() && matches!(text, "bool" | "int" | "float" | "double")
             }
@@ -281,17 +281,14 @@ impl Keyword {
     }
 }
 
-fn is_newer_than_fxc(kind: ObjectKind) -> bool {
+/// Whether a source in this dialect may use the type's name for something of its own.
+fn is_newer_than(kind: ObjectKind, dialect: &Dialect) -> bool {
     use ObjectKind::*;
-    matches!(
-        kind,
-        ConstantBuffer
-            | TextureBuffer
-            | SubpassInput { .. }
-            | AccelerationStructure
-            | RayQuery
-            | Effect(EffectObject::Subobject)
-    )
+    match kind {
+        ConstantBuffer | TextureBuffer => dialect.profile.model < Model(5, 1),
+        SubpassInput { .. } | AccelerationStructure | RayQuery | Effect(EffectObject::Subobject) => true,
+        _ => false,
+    }
 }
 
 fn keyword(text: &str) -> Option<Keyword> {

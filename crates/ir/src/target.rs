@@ -21,6 +21,8 @@ pub struct Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flattening {
     Never,
-    /// Those that are small, that ask for it, or that take derivatives where pixels part ways.
+    /// Those that take derivatives where pixels part ways, unless they ask to stay branches.
+    Derivatives,
+    /// Those, and the ones that are small or ask for it.
     Small,
 }

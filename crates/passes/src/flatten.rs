@@ -77,9 +77,11 @@ fn choose(module: &Module, function: &Function, policy: Flattening) -> Option<Ve
             own = open.pop().expect("constructs are balanced");
             let opener = &instructions[own.label];
             let is_wanted = match opener.hint() {
-                Hint::Flatten => true,
                 Hint::Keep => false,
-                _ => opener.op == Op::If && own.cost <= SMALL || own.has_derivative && varies[own.label],
+                _ if own.has_derivative && varies[own.label] => true,
+                _ if policy == Flattening::Derivatives => false,
+                Hint::Flatten => true,
+                _ => opener.op == Op::If && own.cost <= SMALL,
             };
             chosen[own.label] = is_wanted && own.is_harmless && own.reach >= own.label;
             own.is_harmless &= opener.hint() != Hint::Keep;

@@ -1,11 +1,20 @@
 //! The caller's options, as the SPIR-V writer takes them.
 
-use prismc_ir::Slot;
+use prismc_base::Model;
+use prismc_ir::{Flattening, Module, Slot, Target};
 use prismc_spirv_out::{Bindings, Native, Pin, Shift, Version};
 
 use crate::{
-    Bindable, BindingShift, Conventions, FixedBinding, Options, RegisterClass, VulkanOptions, VulkanVersion,
+    Bindable, BindingShift, Conventions, FixedBinding, Format, Options, RegisterClass, VulkanOptions,
+    VulkanVersion,
 };
+
+/// HLSL that FXC compiles relies on its flattening for derivatives in branches.
+pub(crate) fn target(module: &Module, input: Format) -> Target {
+    let is_fxcs = input == Format::Hlsl && module.profile.model < Model(6, 0);
+    let flattening = if is_fxcs { Flattening::Derivatives } else { Flattening::Never };
+    Target { flattening, ..prismc_spirv_out::target(module) }
+}
 
 pub(crate) fn options(Options { vulkan, .. }: &Options) -> prismc_spirv_out::Options {
     let is_dxc = vulkan.conventions == Conventions::Dxc;

@@ -10,9 +10,9 @@ use crate::{Format, Options};
 pub(crate) fn target(module: &Module, input: Format, options: &Options) -> Result<Target> {
     match options.target {
         #[cfg(feature = "spirv-out")]
-        Format::Spirv => Ok(prismc_spirv_out::target(module)),
+        Format::Spirv => Ok(crate::vulkan::target(module, input)),
         #[cfg(feature = "naga")]
-        Format::Wgsl | Format::Glsl | Format::Msl => Ok(prismc_spirv_out::target(module)),
+        Format::Wgsl | Format::Glsl | Format::Msl => Ok(crate::vulkan::target(module, input)),
         #[cfg(feature = "d3d-out")]
         Format::Dxbc => crate::dxbc::target(module),
         #[cfg(feature = "d3d-out")]

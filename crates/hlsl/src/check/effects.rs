@@ -75,17 +75,18 @@ impl Checker<'_> {
                 format!("`{}` takes {} state blocks", self.type_name(ty), types.components(ty)),
             ));
         }
-        self.expressions(declarator.states).map(drop)
+        self.in_effect(|checker| checker.expressions(declarator.states)).map(drop)
     }
 
     /// `sampler_state { … }`, or the block of a variable or a pass.
     pub(super) fn state_block(&mut self, values: List<syntax::ExpressionId>, span: Span) -> Checked<Operand> {
-        let is_misplaced = self.context.body.is_some_and(|body| body.function.is_some());
+        let is_misplaced =
+            !self.context.in_state_block && self.context.body.is_some_and(|body| body.function.is_some());
         self.refuse_if(
-            is_misplaced && self.dialect.is_limited(),
+            is_misplaced && self.dialect.refuses_as_fxc(),
             3000,
             span,
-            "a state block can't stand in a function",
+            "`sampler_state` can't stand in a function",
         )?;
         self.in_effect(|checker| checker.state_values(values))?;
         Ok(self.effect_value(ObjectKind::Sampler(None), span))

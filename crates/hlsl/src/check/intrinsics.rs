@@ -1,14 +1,15 @@
 //! Calls of built-in functions and methods.
 
 use prismc_base::Span;
+use prismc_ir::AtomicOp;
 use smallvec::SmallVec;
 
 use super::expressions::{Operand, Operands};
 use super::overloads::Request;
 use super::{Checked, Checker};
-use crate::intrinsics::{self, Overloads, Resolution};
+use crate::intrinsics::{self, Action, Overloads, Resolution};
 use crate::syntax::{Name, Path, Qualifier};
-use crate::tree::{ExpressionKind, TypeId};
+use crate::tree::{Direction, ExpressionKind, TypeId};
 
 impl Checker<'_> {
     pub(super) fn builtin_function(&self, path: &Path) -> Option<Overloads> {
@@ -89,7 +90,10 @@ impl Checker<'_> {
             ));
         };
         let mut arguments = SmallVec::<[_; 8]>::new();
-        for (&operand, (ty, direction)) in operands.iter().zip(parameters) {
+        for (&(mut operand), (ty, direction)) in operands.iter().zip(parameters) {
+            if let (Action::Atomic(op), Direction::In) = (intrinsic.row().action, direction) {
+                operand = self.atomic_operand(op, operand, ty)?;
+            }
             arguments.push(self.pass(operand, ty, direction)?);
         }
         let is_weak = !operands.is_empty()
@@ -100,5 +104,17 @@ impl Checker<'_> {
             is_weak,
             ..self.add(ExpressionKind::Intrinsic { intrinsic, arguments }, result, request.span)
         })
+    }
+
+    /// Whatever the destination, a float becomes an `int` for a minimum or a maximum, and else a `uint`.
+    fn atomic_operand(&mut self, op: AtomicOp, operand: Operand, passed: TypeId) -> Checked<Operand> {
+        let is_float = self.program.types.numeric(operand.ty).is_some_and(|it| it.scalar.is_float());
+        if !is_float || ![TypeId::INT, TypeId::UINT].contains(&passed) {
+            return Ok(operand);
+        }
+        self.convert(
+            operand,
+            if matches!(op, AtomicOp::SMin | AtomicOp::SMax) { TypeId::INT } else { TypeId::UINT },
+        )
     }
 }

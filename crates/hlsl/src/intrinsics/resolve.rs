@@ -195,8 +195,10 @@ impl<'a> Deduction<'a> {
             (_, Shape::Scalar) => true,
             (Form::Scalar, _) => {
                 let may_cut = self.is_lenient && parameter.direction == Direction::In;
+                let is_destination = parameter.direction == Direction::InOut;
                 may_cut
-                    || shape.count() == 1
+                    || !(is_destination && self.dialect.is_limited())
+                        && shape.count() == 1
                         && (self.object.is_some() || !self.is_overloaded_on_shape(parameter))
             }
             (Form::Vector(size), Shape::Vector(length)) => self.deduce_size(size, length),
@@ -248,6 +250,8 @@ impl<'a> Deduction<'a> {
         let only = |holds: bool| holds.then_some(scalar);
         let by_sign = |signed, unsigned| Some(if scalar.is_signed() { signed } else { unsigned });
         match class {
+            Class::RealButHalf if scalar == Scalar::Half => Some(Scalar::Float),
+            Class::RealButHalf => self.common_scalar(Class::Real),
             Class::Real if scalar == Scalar::Double => Some(Scalar::Float),
             Class::Real | Class::Floating if !scalar.is_float() => Some(Scalar::Float),
             Class::Number if scalar == Scalar::Bool => Some(Scalar::Float),

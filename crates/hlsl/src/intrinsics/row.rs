@@ -28,6 +28,8 @@ pub(crate) enum Class {
     Every,
     /// Floats of up to 32 bits. Others become `float`.
     Real,
+    /// The same, and `half` becomes `float` too unless it has 16 bits.
+    RealButHalf,
     /// Floats. Others become `float`.
     Floating,
     /// `bool` becomes `float`.

@@ -134,7 +134,8 @@ impl Parser<'_> {
     fn modifiers(&mut self, modifiers: &mut Modifiers) {
         while let Word::Modifier(row) = self.word
             && self.has_type_word_at(self.position)
-            && self.names.current(self.token.text) != Role::Type
+            && (self.names.current(self.token.text) != Role::Type
+                || self.dialect.refuses_as_dxc() && MODIFIERS[row as usize].1 == Modifiers::PRECISE)
         {
             let (name, modifier, _) = MODIFIERS[row as usize];
             if modifiers.intersects(modifier) && self.dialect.refuses_as_fxc() {

@@ -65,12 +65,6 @@ fn check_instruction(
             .flat_map(|constant| (0..4).filter(|lane| lanes >> lane & 1 == 1).map(|lane| constant.bits[lane]))
     };
     let is_variable = |value: Value| value.instruction().is_some();
-    let is_far = |offset: Value| {
-        module
-            .constants
-            .get(offset)
-            .is_some_and(|offset| (0..4).any(|lane| !(-8..8).contains(&offset.signed(lane))))
-    };
     let is_unset =
         |&value: &Value| module.constants.get(value).is_some_and(|found| found.undefined == found.ty.mask());
     match instruction.op {
@@ -100,10 +94,6 @@ fn check_instruction(
         Op::ImageLoad if is_variable(operands[2]) => refuse(3582, "a texel offset must be a constant"),
         Op::Gather if model < Model(5, 0) && is_variable(operands[3]) => {
             refuse(3582, "before model 5, the offset of a gather must be a constant")
-        }
-        Op::ImageLoad if is_far(operands[2]) => refuse(4566, "a texel offset must lie between -8 and 7"),
-        Op::Sample | Op::SampleLevel | Op::SampleGradient if is_far(operands[3]) => {
-            refuse(4566, "a texel offset must lie between -8 and 7")
         }
         Op::Load | Op::Store if is_out_of_bounds(module, function, instruction) => {
             Err(super::out_of_bounds(instruction.position))

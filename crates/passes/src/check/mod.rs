@@ -25,7 +25,7 @@ pub(crate) fn source_rules(
                 handles_are_set(instruction.op, function.operands(instruction), instruction.position)?;
                 handle_traces(instruction)?;
                 stage_has(module.profile, instruction)?;
-                offset_is_constant(module, function, instruction)?;
+                offset_fits(module, function, instruction)?;
             }
         }
         if fxc_limits {
@@ -91,15 +91,23 @@ fn stage_has(Profile { stage, model, .. }: Profile, instruction: &Instruction) -
     }
 }
 
-fn offset_is_constant(module: &Module, function: &Function, instruction: &Instruction) -> Result<()> {
+/// Direct3D has four bits for a texel offset, and Vulkan promises no more.
+fn offset_fits(module: &Module, function: &Function, instruction: &Instruction) -> Result<()> {
     let offset = match instruction.op {
+        Op::ImageLoad => function.operands(instruction)[2],
         Op::Sample | Op::SampleLevel | Op::SampleGradient => function.operands(instruction)[3],
         _ => return Ok(()),
     };
-    if !offset.is_present() || module.constants.get(offset).is_some() {
-        return Ok(());
+    let refuse = |code, message| Err(Diagnostic::error(instruction.position, message).with_code(code));
+    match module.constants.get(offset) {
+        Some(offset) if (0..4).any(|lane| !(-8..8).contains(&offset.signed(lane))) => {
+            refuse(4566, "a texel offset must lie between -8 and 7")
+        }
+        None if offset.is_present() && instruction.op != Op::ImageLoad => {
+            refuse(3582, "a texel offset must be a constant")
+        }
+        _ => Ok(()),
     }
-    Err(Diagnostic::error(instruction.position, "a texel offset must be a constant").with_code(3582))
 }
 
 pub(crate) fn nesting(module: &Module, target: &Target) -> Result<()> {

@@ -96,6 +96,7 @@ impl Description {
             _ if matches!(self.size, Some(Size::Scene)) => (Role::Scene, Format::UINT),
             View::Depth => (Role::Target, Format::DEPTH),
             View::Counter => (Role::Write, Format::UINT),
+            View::Write if self.stride == Some(4) => (Role::Write, self.format.unwrap_or(Format::UINT)),
             View::Colour => (Role::Target, self.format.unwrap_or(Format::FLOAT4)),
             View::Write => (Role::Write, self.format.unwrap_or(Format::FLOAT4)),
             _ => (Role::Read, self.format.unwrap_or(Format::FLOAT4)),

@@ -111,7 +111,11 @@ impl Lowering<'_> {
                 return self.mesh_parameter(id, &declaration).map(Role::Alias);
             }
             Type::Array { role: role @ (ArrayRole::InputPatch | ArrayRole::OutputPatch), .. } => {
-                Some(self.patch(ty, role, &declaration, inputs)?)
+                let patch = self.patch(ty, role, &declaration, inputs)?;
+                if primitive.is_some_and(|row| row.2 != self.builder.module.settings.input_vertices) {
+                    return Err(error(3514, span, "the patch doesn't fit the shader's input primitive"));
+                }
+                Some(patch)
             }
             Type::Array { length: Some(length), .. } if let Some(&(_, primitive, count)) = primitive => {
                 let settings = &mut self.builder.module.settings;
@@ -166,7 +170,12 @@ impl Lowering<'_> {
     ) -> Result<Place> {
         let boundary = match (role, inputs) {
             (ArrayRole::InputPatch, Boundary::HULL_IN | Boundary::PATCH_IN) => Boundary::HULL_POINTS,
-            (ArrayRole::InputPatch, Boundary::GEOMETRY_IN) => Boundary::GEOMETRY_VERTICES,
+            (ArrayRole::InputPatch, Boundary::GEOMETRY_IN) => {
+                if self.is_strict() && self.dialect.profile.model < Model(5, 0) {
+                    return Err(error(3514, declaration.span, "a patch in a geometry shader needs model 5"));
+                }
+                Boundary::GEOMETRY_VERTICES
+            }
             (ArrayRole::OutputPatch, Boundary::PATCH_IN) => Boundary::HULL_OUT,
             (ArrayRole::OutputPatch, Boundary::DOMAIN_IN) => Boundary::DOMAIN_POINTS,
             (ArrayRole::InputPatch, Boundary::DOMAIN_IN) if !self.dialect.refuses_as_fxc() => {

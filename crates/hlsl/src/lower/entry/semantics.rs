@@ -177,6 +177,13 @@ pub(super) fn split(text: &str) -> (&str, u32) {
     (name, if name.len() == text.len() { 0 } else { text[name.len()..].parse().unwrap_or(u32::MAX) })
 }
 
+/// `TEXCOORD1_centroid` is Direct3D 9's way to write `centroid`, and FXC takes it in every model.
+pub(super) fn without_centroid(text: &str) -> Option<&str> {
+    text.rsplit_once('_')
+        .filter(|(_, suffix)| suffix.eq_ignore_ascii_case("centroid"))
+        .map(|(plain, _)| plain)
+}
+
 pub(super) fn meaning(
     name: &str,
     index: u32,

@@ -302,7 +302,14 @@ impl Lowering<'_> {
                 format!("the {role} `{}` needs a semantic", self.text(declaration.name)),
             ));
         };
-        let (mut name, index) = semantics::split(self.text(semantic.text));
+        let mut text = self.text(semantic.text);
+        if let Some(plain) = semantics::without_centroid(text).filter(|_| self.follows_fxc()) {
+            text = plain;
+            if Boundary::BETWEEN.contains(site.boundary) {
+                varying.sampling = interpolation(modifiers | Modifiers::CENTROID, vector.scalar).1;
+            }
+        }
+        let (mut name, index) = semantics::split(text);
         varying.index = index.saturating_add(vector.offset);
         let is_old = self.dialect.profile.model < Model(4, 0);
         let refuse = |complaint: &str| {

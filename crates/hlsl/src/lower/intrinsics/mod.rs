@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 use super::anatomy::value_type;
 use super::places::Place;
 use super::{Lowering, error};
-use crate::intrinsics::{Action, Arithmetic, Operands, Pipeline, Row};
+use crate::intrinsics::{Action, Arithmetic, Operands, Pipeline, Row, Texture};
 use crate::tree::{Argument, Direction, Expression, IntrinsicId, Object, TypeId};
 
 /// A call whose arguments have been evaluated.
@@ -66,6 +66,10 @@ fn check_profile(cx: &Lowering, row: &Row, span: Span) -> Result<()> {
     let (profile, name) = (cx.dialect.profile, row.signature.name);
     if !row.stages.is_empty() && !row.stages.contains(&profile.stage) {
         return Err(error(4532, span, format!("a {} shader can't call `{name}`", profile.stage.name())));
+    }
+    if matches!(row.action, Action::Texture(Texture::Legacy(..))) && !cx.follows_fxc() {
+        let error = error(3523, span, format!("model 6 has no `{name}`"));
+        return Err(error.with_help("declare a texture beside the sampler, and call its `Sample`"));
     }
     if cx.dialect.fxc_limits && profile.model < row.model {
         return Err(error(4532, span, format!("`{name}` needs shader model {}", row.model)));
