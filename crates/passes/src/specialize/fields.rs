@@ -165,6 +165,20 @@ impl Location {
         Some(element.map_or(Element::OutOfBounds, Element::At))
     }
 
+    /// The one index that isn't a constant, and the elements that it chooses among.
+    pub(super) fn line(&self, module: &Module) -> Option<(Value, impl Iterator<Item = u32> + use<>)> {
+        let (mut first, mut stride, mut free) = (0, 1, None);
+        for &(index, length) in self.indices.iter().rev() {
+            match module.constants.splat(index) {
+                Some(known) if known < length.into() => first += known as u32 * stride,
+                None if free.is_none() => free = Some((index, length, stride)),
+                _ => return None,
+            }
+            stride *= length;
+        }
+        free.map(|(index, length, stride)| (index, (0..length).map(move |step| first + step * stride)))
+    }
+
     /// The element's number, computed at run time, as a path into the field's array.
     pub(super) fn flat_path(&self, builder: &mut prismc_ir::Builder<'_>) -> Values {
         let first = self.indices.first().map_or_else(|| builder.u32(0), |outermost| outermost.0);

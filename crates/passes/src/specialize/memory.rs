@@ -6,14 +6,14 @@
 
 use std::ops::Range;
 
-use prismc_base::Result;
-use prismc_ir::{Builder, Flags, Module, Op, Storage, Type, Value, VariableId};
+use prismc_base::{Model, Result};
+use prismc_ir::{Builder, Module, Op, Storage, Type, Value, VariableId};
 use rustc_hash::FxHashMap;
 
-use super::Sources;
 use super::fields::{Element, Field, Fields, Location};
 use super::lifetimes::Lifetimes;
 use super::slots::Slots;
+use super::{Sources, copies};
 use crate::check;
 
 #[derive(Clone, Copy, Default)]
@@ -125,7 +125,9 @@ impl Memory {
         }
         let path = location.flat_path(builder);
         if element.is_none()
-            && let Some(value) = self.load_known_array(builder, location.field, path[0])
+            && let Some(value) = self
+                .load_from_source(builder, location)
+                .or_else(|| self.load_from_table(builder, location.field, path[0]))
         {
             return value;
         }
@@ -139,25 +141,28 @@ impl Memory {
         value
     }
 
-    /// Indexes an array that holds only constants, or a run of one array of resources, at its source.
-    fn load_known_array(&mut self, builder: &mut Builder<'_>, field: usize, index: Value) -> Option<Value> {
-        let Field { ty, ref slots, length, variable, .. } = self.fields.list[field];
-        let is_fixed = |value: &Value| value.is_constant() || ty == Type::HANDLE;
-        let contents: Vec<_> =
-            slots.clone().map(|slot| self.slots.get(slot).filter(is_fixed)).collect::<Option<_>>()?;
-        let first = *contents.first()?;
-        if ty == Type::HANDLE {
-            let place = |&handle| {
-                let resource = builder.function.resource(handle)?;
-                Some((resource.variable, builder.known(resource.index?)?))
-            };
-            let (array, start) = place(&first)?;
-            let is_run =
-                contents.iter().zip(start..).all(|(handle, index)| place(handle) == Some((array, index)));
-            return (is_run && !self.fxc_limits).then(|| {
-                builder.with_flags(Flags::NON_UNIFORM, |builder| builder.binary(Op::Element, first, index))
-            });
+    /// Indexes an array at its source, if it is a copy of read-only memory or of resources.
+    fn load_from_source(&self, builder: &mut Builder<'_>, location: &Location) -> Option<Value> {
+        let field = &self.fields.list[location.field];
+        let content = |element| self.slots.get(field.slots.clone().nth(element as usize)?);
+        if field.ty == Type::HANDLE {
+            let handles: Vec<_> = (0..field.length).map(content).collect::<Option<_>>()?;
+            let is_allowed = !self.fxc_limits || builder.module.profile.model >= Model(6, 0);
+            let index = location.flat_path(builder)[0];
+            return copies::handle(builder, &handles, index).filter(|_| is_allowed);
         }
+        // A pixel shader of Direct3D 9 can't index its constants.
+        let (index, elements) =
+            location.line(builder.module).filter(|_| builder.module.profile.model >= Model(4, 0))?;
+        copies::element(builder, &elements.map(content).collect::<Option<Vec<_>>>()?, index)
+    }
+
+    /// Indexes an array that holds only constants as a table.
+    fn load_from_table(&mut self, builder: &mut Builder<'_>, field: usize, index: Value) -> Option<Value> {
+        let Field { ty, ref slots, length, variable, .. } = self.fields.list[field];
+        let constant = |slot| self.slots.get(slot).filter(|value| value.is_constant());
+        let contents =
+            slots.clone().map(constant).collect::<Option<Vec<_>>>().filter(|_| !slots.is_empty())?;
         let module = &mut *builder.module;
         let table = *self.tables.entry(contents).or_insert_with_key(|contents| {
             let leaf = module.data.leaf(ty);

@@ -10,10 +10,11 @@
 //! | Module | Its part |
 //! |---|---|
 //! | `fields`, `lifetimes` | What a scan tells about the variables beforehand |
-//! | `slots`, `memory` | What the variables hold; loads and stores |
+//! | `slots`, `memory`, `copies` | What the variables hold; loads and stores; arrays that only copy others |
 //! | `frames`, `merge` | Constructs and jumps; results where jumps meet, which builds SSA |
 //! | `loops`, `unroll` | Loops that stay; loops that go |
 
+mod copies;
 mod fields;
 mod frames;
 mod lifetimes;
