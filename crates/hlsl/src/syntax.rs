@@ -134,6 +134,8 @@ pub(crate) struct Type {
 pub(crate) enum TypeKind {
     Void,
     Auto,
+    /// `__decltype(…)`.
+    Of(ExpressionId),
     /// `unsigned` alone.
     Int,
     Named(Path),

@@ -83,6 +83,7 @@ pub(crate) enum Keyword {
     Using,
     VersionedTechnique,
     // From here on anybody can declare them.
+    DeclaredType,
     Single,
     StaticAssert,
     This,
@@ -263,7 +264,7 @@ impl Word {
     pub(crate) fn is_reserved(self, text: &str, dialect: &Dialect) -> bool {
         match self {
             Word::Keyword(Keyword::Reserved) => true,
-            Word::Keyword(keyword) => keyword < Keyword::Single && dialect.is_fxc(),
+            Word::Keyword(keyword) => keyword < Keyword::DeclaredType && dialect.is_fxc(),
             Word::Modifier(row) => MODIFIERS[row as usize].2,
             Word::Type(BuiltinType::Numeric(_)) => {
                 !dialect.is_fxc() && matches!(text, "bool" | "int" | "float" | "double")
@@ -334,6 +335,7 @@ fn keyword(text: &str) -> Option<Keyword> {
         "catch" | "char" | "const_cast" | "delete" | "dynamic_cast" | "explicit" | "friend" | "goto"
         | "long" | "mutable" | "new" | "reinterpret_cast" | "short" | "signed" | "static_cast" | "throw"
         | "try" | "union" | "virtual" => Keyword::Reserved,
+        "__decltype" => Keyword::DeclaredType,
         "single" => Keyword::Single,
         "_Static_assert" | "static_assert" => Keyword::StaticAssert,
         "this" => Keyword::This,

@@ -201,13 +201,16 @@ impl Parser<'_, '_, '_> {
                 self.run.is_defined(operand.text, operand.span)
             }
             _ if self.run.follows_fxc() => Ok(false),
-            "__has_include" => {
+            query @ ("__has_include" | "__has_feature" | "__has_extension" | "__has_builtin"
+            | "__has_attribute" | "__has_warning") => {
+                // The others ask after parts of Clang, of which there are none here.
+                let asks_for_file = query == "__has_include";
                 self.expect(TokenKind::OpenParen, "`(`")?;
                 let length =
                     self.tokens.iter().take_while(|token| token.kind != TokenKind::CloseParen).count();
                 let operand = self.tokens.split_off(..length).unwrap_or_default();
                 self.expect(TokenKind::CloseParen, "`)`")?;
-                (self.has_include)(self.run, operand, name.span)
+                Ok(asks_for_file && (self.has_include)(self.run, operand, name.span)?)
             }
             other => Ok(other == "true"),
         }

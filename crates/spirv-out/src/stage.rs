@@ -10,7 +10,9 @@
 //! ```
 
 use prismc_base::{Diagnostic, Result, Span, Stage};
-use prismc_ir::{Barrier, Builtin, Domain, Module, Partitioning, Primitive, Scalar, Storage, Type, Winding};
+use prismc_ir::{
+    Barrier, Builtin, Domain, Module, Partitioning, Primitive, Promise, Scalar, Storage, Type, Winding,
+};
 use spirv::{BuiltIn, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, Op as Spv};
 
 use crate::binary::{Assembler, EntryPoint, Ids};
@@ -180,6 +182,25 @@ fn pixel_modes(Writer { module, out, .. }: &mut Writer<'_>) {
     if module.settings.post_depth_coverage {
         out.require(Capability::SampleMaskPostDepthCoverage);
         out.mode(Mode::PostDepthCoverage as u32, &[]);
+    }
+    for &promise in &module.settings.promises {
+        let mode = match promise {
+            Promise::EarlyAndLateTests => Mode::EarlyAndLateFragmentTestsAMD,
+            Promise::DepthUnchanged => Mode::DepthUnchanged,
+            Promise::FrontStencilUnchanged => Mode::StencilRefUnchangedFrontAMD,
+            Promise::FrontStencilGreater => Mode::StencilRefGreaterFrontAMD,
+            Promise::FrontStencilLess => Mode::StencilRefLessFrontAMD,
+            Promise::BackStencilUnchanged => Mode::StencilRefUnchangedBackAMD,
+            Promise::BackStencilGreater => Mode::StencilRefGreaterBackAMD,
+            Promise::BackStencilLess => Mode::StencilRefLessBackAMD,
+        };
+        if promise != Promise::DepthUnchanged {
+            out.require_extension("SPV_AMD_shader_early_and_late_fragment_tests");
+        }
+        if promise >= Promise::FrontStencilUnchanged {
+            out.require(Capability::StencilExportEXT);
+        }
+        out.mode(mode as u32, &[]);
     }
 }
 

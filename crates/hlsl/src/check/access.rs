@@ -198,11 +198,27 @@ impl Checker<'_> {
     ) -> Checked<Operand> {
         let (base, first, second) =
             (self.object(base, member)?, self.expression(indices[0])?, self.expression(indices[1])?);
-        let is_texture =
-            matches!(self.program.types.object(base.ty), Some(Object { kind: ObjectKind::Texture(..), .. }));
-        match self.text(member.name.text) {
-            "mips" if is_texture => self.builtin_method(intrinsics::MIPS, &[base, first, second], span),
-            "sample" if is_texture => self.builtin_method(intrinsics::SAMPLE, &[base, first, second], span),
+        let texture = match self.program.types.object(base.ty) {
+            Some(Object { kind: ObjectKind::Texture(dimension, access), element, .. }) => {
+                Some((dimension, access, element))
+            }
+            _ => None,
+        };
+        match (self.text(member.name.text), texture) {
+            ("mips", Some(_)) => self.builtin_method(intrinsics::MIPS, &[base, first, second], span),
+            ("sample", Some((dimension, access, element)))
+                if dimension.is_multisampled() && access != Access::Read =>
+            {
+                let unsigned = |lanes| TypeId::new(Scalar::Uint, Shape::lanes(lanes));
+                let parts = [
+                    self.convert(second, unsigned(dimension.coordinates()))?.id,
+                    self.convert(first, TypeId::UINT)?.id,
+                ];
+                let parts = ExpressionKind::Construct(self.program.operands.add(parts));
+                let index = self.add(parts, unsigned(dimension.coordinates() + 1), span).id;
+                Ok(self.add(ExpressionKind::Index { base: base.id, index }, element, span))
+            }
+            ("sample", Some(_)) => self.builtin_method(intrinsics::SAMPLE, &[base, first, second], span),
             _ => {
                 let whole = self.member_of(base, member.name, span)?;
                 let row = self.element(whole, first, span)?;

@@ -1,6 +1,7 @@
 //! Attributes of statements, `[[vk::…]]`, and the arguments of any attribute.
 
 use prismc_base::{Diagnostic, Symbol};
+use prismc_ir::Promise;
 
 use super::{Checked, Checker};
 use crate::list::List;
@@ -48,8 +49,8 @@ impl<'a> Checker<'a> {
                 "combinedImageSampler" => found.combined_image_sampler = true,
                 "constant_id" => vulkan.constant_id = Some(self.number(attribute)?),
                 "push_constant" => vulkan.is_push_constant = true,
-                // This one is read with the attributes of the entry point.
-                "post_depth_coverage" => {}
+                // These are read with the attributes of the entry point.
+                name if name == "post_depth_coverage" || Promise::from_name(name).is_some() => {}
                 name => {
                     let message = format!("the attribute `vk::{name}` is not supported");
                     return Err(self.fail(Diagnostic::unsupported(attribute.name.span, message)));

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use prismc_base::{Diagnostic, Model, Span, Stage, Symbol};
+use prismc_ir::Promise;
 
 use super::scopes::{Callable, Entity, ScopeId};
 use super::{Checked, Checker, Context};
@@ -112,6 +113,8 @@ impl<'a> Checker<'a> {
             Stage::Pixel => {
                 entry.early_depth_stencil = self.attribute(function, "earlydepthstencil").is_some();
                 entry.post_depth_coverage = self.attribute(function, "post_depth_coverage").is_some();
+                let is_made = |promise: &Promise| self.attribute(function, promise.name()).is_some();
+                entry.promises = Promise::ALL.iter().copied().filter(is_made).collect();
             }
             Stage::Vertex => {}
         }

@@ -50,6 +50,7 @@ impl Checker<'_> {
             &TypeKind::Enum { name, scoped, underlying, enumerators } => {
                 self.enumeration(name, scoped, underlying, enumerators)?.into()
             }
+            &TypeKind::Of(expression) => self.expression(expression)?.ty.into(),
             TypeKind::Auto => {
                 return Err(
                     self.modern_error(written.span, "only a variable with an initializer can be `auto`")

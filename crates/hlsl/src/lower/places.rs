@@ -328,7 +328,9 @@ impl Lowering<'_> {
         match &place.kind {
             _ if matches!(self.storage(place), Some(Storage::Local | Storage::Private)) => None,
             Kind::Memory(address) => Some((address.root, address.path.clone())),
-            &Kind::Texel { image, coordinate, .. } => Some((image, [coordinate, Value::NONE][..].into())),
+            &Kind::Texel { image, object, coordinate } => {
+                Some((image, super::intrinsics::texels::address(self, object, coordinate)[..].into()))
+            }
             Kind::Components { base, picks } => {
                 let (mut base, mut pick) = (&**base, picks[0]);
                 while let Kind::Components { base: outer, picks } = &base.kind {

@@ -165,7 +165,9 @@ impl Parser<'_> {
         let is_before_name =
             matches!(self.token_at(position + 1).kind, TokenKind::Name | TokenKind::ColonColon);
         match self.word_of(self.token_at(position)) {
-            Word::Keyword(Keyword::Struct | Keyword::Void | Keyword::Unsigned | Keyword::Enum) => true,
+            Word::Keyword(
+                Keyword::Struct | Keyword::Void | Keyword::Unsigned | Keyword::Enum | Keyword::DeclaredType,
+            ) => true,
             Word::Keyword(Keyword::Class | Keyword::Interface | Keyword::TypeName) | Word::Modifier(_) => {
                 is_before_name
             }

@@ -154,6 +154,12 @@ impl Parser<'_> {
             Word::Keyword(keyword @ (Keyword::Struct | Keyword::Class | Keyword::Interface)) => {
                 return self.record(keyword == Keyword::Interface);
             }
+            Word::Keyword(Keyword::DeclaredType) => {
+                self.needs(crate::Version::V2016, "`__decltype` types");
+                self.advance();
+                self.expect(TokenKind::OpenParen)?;
+                return self.bracketed(TokenKind::CloseParen).map(TypeKind::Of);
+            }
             Word::Keyword(Keyword::Enum) => return self.enumeration(),
             Word::Keyword(Keyword::TypeName) if is_before_name => {
                 self.advance();

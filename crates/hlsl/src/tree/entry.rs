@@ -1,6 +1,7 @@
 //! The entry point and its attributes.
 
 use prismc_base::Span;
+use prismc_ir::Promise;
 
 use super::{ExpressionId, FunctionId, List};
 
@@ -15,6 +16,7 @@ pub struct Entry {
     pub early_depth_stencil: bool,
     /// `[[vk::post_depth_coverage]]`.
     pub post_depth_coverage: bool,
+    pub promises: Vec<Promise>,
     pub max_vertex_count: Option<u32>,
     pub instances: Option<u32>,
     pub domain: Option<Domain>,
@@ -37,6 +39,7 @@ impl Entry {
             wave_size: None,
             early_depth_stencil: false,
             post_depth_coverage: false,
+            promises: Vec::new(),
             max_vertex_count: None,
             instances: None,
             domain: None,

@@ -41,7 +41,7 @@ pub enum ExpressionKind {
     },
     /// A vector's component, a matrix's row, an array's or a structured buffer's element, or a texel of
     /// a writable texture or typed buffer. A texel's index is a `uint` vector of the texture's
-    /// coordinates, and any other an `int` or a `uint`.
+    /// coordinates, then perhaps of a sample, and any other an `int` or a `uint`.
     Index {
         base: ExpressionId,
         index: ExpressionId,

@@ -11,5 +11,5 @@ mod varying;
 pub use direct3d9::{ConstantFile, ConstantRange};
 pub use reflection::{Class, Field, Number, SourceType, Uniform};
 pub use resource::{BufferRole, Dimension, Image, Register, RegisterClass, Resource, ResourceKind, Slot};
-pub use settings::{Argument, ArgumentKind, Domain, Partitioning, Primitive, Settings, Winding};
+pub use settings::{Argument, ArgumentKind, Domain, Partitioning, Primitive, Promise, Settings, Winding};
 pub use varying::{Builtin, Interpolation, Packing, Rate, Sampling, Varying};

@@ -38,6 +38,20 @@ names! {
 }
 
 names! {
+    /// What a pixel shader vouches for, so that the depth and stencil tests can run before it.
+    pub enum Promise {
+        EarlyAndLateTests = "early_and_late_tests",
+        DepthUnchanged = "depth_unchanged",
+        FrontStencilUnchanged = "stencil_ref_unchanged_front",
+        FrontStencilGreater = "stencil_ref_greater_equal_front",
+        FrontStencilLess = "stencil_ref_less_equal_front",
+        BackStencilUnchanged = "stencil_ref_unchanged_back",
+        BackStencilGreater = "stencil_ref_greater_equal_back",
+        BackStencilLess = "stencil_ref_less_equal_back",
+    }
+}
+
+names! {
     pub enum ArgumentKind {
         Value = "value",
         Global = "global",
@@ -71,6 +85,7 @@ record! {
         pub keeps_special_floats: bool,
         pub early_depth_stencil: bool,
         pub post_depth_coverage: bool,
+        pub promises: Vec<Promise>,
         /// What a geometry shader reads.
         pub input_primitive: Option<Primitive>,
         /// What a geometry shader, a mesh shader or the tessellator makes.

@@ -71,10 +71,13 @@ fn handle_traces(instruction: &Instruction) -> Result<()> {
     if instruction.ty != Type::HANDLE || matches!(instruction.op, Op::Element | Op::PairedImage) {
         return Ok(());
     }
-    let error = Diagnostic::error(instruction.position, "which resource this is depends on a run-time value");
-    Err(error
+    Err(untraced_handle(instruction.position))
+}
+
+pub(crate) fn untraced_handle(position: Position) -> Error {
+    Diagnostic::error(position, "which resource this is depends on a run-time value")
         .with_code(3512)
-        .with_help("use one resource in each branch, or index a global array of resources"))
+        .with_help("use one resource in each branch, or index a global array of resources")
 }
 
 fn stage_has(Profile { stage, model, .. }: Profile, instruction: &Instruction) -> Result<()> {

@@ -136,7 +136,9 @@ impl Walker<'_, '_> {
         let marker = self.outline().destination(self.function(), index);
         let frame = &self.frames[depth];
         match frame.kind {
-            Kind::Loop(_) if continues => self.continue_loop(depth, marker.expect("it has a target"), values),
+            Kind::Loop(_) if continues => {
+                self.continue_loop(depth, marker.expect("it has a target"), values)?
+            }
             Kind::Unrolled if continues => return self.next_trip(&values),
             _ if is_tail && frame.can_dissolve() => {
                 let frame = self.dissolve();

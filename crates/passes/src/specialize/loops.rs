@@ -10,11 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Walker;
 use super::frames::Kind;
 use super::merge::Meeting;
-use crate::limits;
+use crate::{check, limits};
 
 pub(super) struct Header {
-    /// The slots that have parameters, after those of the source.
-    slots: Vec<u32>,
+    /// The slots that have parameters, after those of the source. A handle can't travel, so for an
+    /// element of an array of resources its index does, and the array stands here.
+    slots: Vec<(u32, Option<Value>)>,
     /// The output indices of the jumps to the loop's start.
     back_edges: Vec<usize>,
 }
@@ -23,8 +24,8 @@ impl Walker<'_, '_> {
     pub(super) fn enter_loop(&mut self, label: Label) -> Result<()> {
         self.loop_depth += 1;
         limits::NESTED_LOOPS.check(self.loop_depth, self.builder.position)?;
-        let mut slots = self.carried_slots(label);
-        self.budget.spend(slots.len(), self.builder.position)?;
+        let carried = self.carried_slots(label);
+        self.budget.spend(carried.len(), self.builder.position)?;
         let output = self.builder.begin_loop(self.function().instructions[label.index()].hint());
         let function = self.function();
         let parameters: Values = (function.receivers(label.index()).zip(self.initial_values(label.index())))
@@ -34,12 +35,21 @@ impl Walker<'_, '_> {
 
         // The slots change inside the frame's scope, so that every jump lists them.
         self.open(Kind::Block, label, output);
-        slots.retain(|&slot| {
+        let mut slots = Vec::with_capacity(carried.len());
+        for slot in carried {
             let (field, initial) = (self.memory.field(slot), self.memory.slots.get(slot));
-            let parameter = (!field.backed).then(|| self.builder.parameter(field.ty, initial));
+            let (array, index) = initial.and_then(|initial| self.array_and_index(initial)).unzip();
+            let ty = index.map_or(field.ty, Value::ty);
+            let parameter = (!field.backed).then(|| self.builder.parameter(ty, index.or(initial)));
             self.memory.slots.set(slot, parameter);
-            parameter.is_some()
-        });
+            slots.extend(parameter.map(|_| (slot, array)));
+        }
+        for &(slot, array) in &slots {
+            if let (Some(array), Some(index)) = (array, self.memory.slots.get(slot)) {
+                let element = self.varying_element(array, index);
+                self.memory.slots.set(slot, Some(element));
+            }
+        }
         self.top().kind = Kind::Loop(Header { slots, back_edges: Vec::new() });
         Ok(())
     }
@@ -85,7 +95,7 @@ impl Walker<'_, '_> {
     }
 
     /// Follows a `Continue` to a source marker of the loop at `depth`.
-    pub(super) fn continue_loop(&mut self, depth: usize, marker: usize, mut values: Values) {
+    pub(super) fn continue_loop(&mut self, depth: usize, marker: usize, mut values: Values) -> Result<()> {
         self.attempts.note_escape(depth);
         let is_only_way = self.frames.len() == depth + 1 && self.frames[depth].onward.is_empty();
         let (source, output) = (self.frames[depth].source, self.frames[depth].output);
@@ -94,7 +104,14 @@ impl Walker<'_, '_> {
                 unreachable!("the frame is a loop's")
             };
             header.back_edges.push(self.builder.next_index());
-            values.extend(header.slots.iter().filter_map(|&slot| self.memory.slots.get(slot)));
+            for &(slot, array) in &header.slots {
+                let Some(value) = self.memory.slots.get(slot) else { continue };
+                values.push(match (array, self.builder.function.operands_if(value, Op::Element)) {
+                    (None, _) => value,
+                    (Some(array), Some(&[of, index])) if of == array => index,
+                    _ => return Err(check::untraced_handle(self.builder.position)),
+                });
+            }
             self.builder.continue_loop(output, &values);
         } else if is_only_way {
             self.receive(marker + 1, Op::Parameter, &values);
@@ -103,6 +120,7 @@ impl Walker<'_, '_> {
             self.frames[depth].onward.push(edge);
             self.builder.continue_loop(output, &[]);
         }
+        Ok(())
     }
 
     /// Drops the back edges that a rewind has undone.

@@ -78,10 +78,7 @@ impl Walker<'_, '_> {
                 Merged::Select(condition, [then, otherwise]) => {
                     Some(self.builder.select(condition, then, otherwise))
                 }
-                Merged::Element(array, index) => Some(
-                    self.builder
-                        .with_flags(Flags::NON_UNIFORM, |builder| builder.binary(Op::Element, array, index)),
-                ),
+                Merged::Element(array, index) => Some(self.varying_element(array, index)),
             };
             match row.checked_sub(operands) {
                 Some(slot) => self.memory.slots.set(slots[slot], content),
@@ -124,13 +121,23 @@ impl Walker<'_, '_> {
 
     /// Handles can't travel, but the indices of elements of one array can. Returns that array.
     fn replace_elements_by_indices(&mut self, row: &mut Values, model: Value) -> Option<Value> {
-        let array = self.builder.function.operands_if(model, Op::Element)?[0];
+        let (array, _) = self.array_and_index(model)?;
         let undefined = self.builder.undefined(Type::I32);
         let index = |&handle: &Value| match self.builder.function.operands_if(handle, Op::Element) {
             Some(&[of, index]) if of == array => Some(index),
             _ => (!handle.is_present()).then_some(undefined),
         };
-        *row = row.iter().map(index).collect::<Option<_>>().filter(|_| array.variable().is_some())?;
+        *row = row.iter().map(index).collect::<Option<_>>()?;
         Some(array)
+    }
+
+    /// For an element of an array of resources.
+    pub(super) fn array_and_index(&self, handle: Value) -> Option<(Value, Value)> {
+        let found = self.builder.function.resource(handle)?;
+        Some((found.variable.into(), found.index?))
+    }
+
+    pub(super) fn varying_element(&mut self, array: Value, index: Value) -> Value {
+        self.builder.with_flags(Flags::NON_UNIFORM, |builder| builder.binary(Op::Element, array, index))
     }
 }

@@ -61,7 +61,7 @@ pub(super) const METHODS: &[Row] = &[
     method(Receivers::MULTISAMPLED_STORAGE, "Element Load(int<coordinates> location, int sample, out uint status?)", Texture(Load)).since(6, 7),
     method(INDEXED, "Element operator[](uint<coordinates> location)", Texture(Load)).since(4, 0),
     method(MIPPED, "Element mips[][](uint level, uint<coordinates> location)", Texture(Load)).since(4, 0),
-    method(WITH_SAMPLES, "Element sample[][](uint sample, uint<coordinates> location)", Texture(Load)).since(4, 0),
+    method(Receivers::MULTISAMPLED, "Element sample[][](uint sample, uint<coordinates> location)", Texture(Load)).since(4, 0),
     method(Receivers::SUBPASS, "Element SubpassLoad()", Texture(Load)).only_in(&[Stage::Pixel]),
     method(Receivers::MULTISAMPLED_SUBPASS, "Element SubpassLoad(int sample)", Texture(Load)).only_in(&[Stage::Pixel]),
 

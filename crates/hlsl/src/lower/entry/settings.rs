@@ -37,6 +37,7 @@ pub(super) fn from_attributes(entry: &Entry) -> Settings {
         wave_size: entry.wave_size.and_then(|(least, most)| (least == most).then_some(least)),
         early_depth_stencil: entry.early_depth_stencil,
         post_depth_coverage: entry.post_depth_coverage,
+        promises: entry.promises.clone(),
         output_primitive: entry.output_topology.map(|topology| match topology {
             OutputTopology::Point => Primitive::Point,
             OutputTopology::Line => Primitive::Line,

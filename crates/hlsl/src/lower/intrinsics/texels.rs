@@ -19,8 +19,9 @@ pub(in crate::lower) fn load(
     object: TypeId,
     coordinate: Value,
 ) -> Result<Values> {
+    let [coordinate, sample] = address(cx, object, coordinate);
     let object = cx.program.types.object(object).expect("a texel is a texture's");
-    let operands = [image, coordinate, Value::NONE, first_sample(cx, object)];
+    let operands = [image, coordinate, Value::NONE, sample];
     let texel = cx.builder.emit(Op::ImageLoad, texel_type(cx, object), &operands, Detail::None);
     unpack(cx, object, texel, object.element)
 }
@@ -32,6 +33,7 @@ pub(in crate::lower) fn store(
     coordinate: Value,
     leaves: &[Value],
 ) -> Result<()> {
+    let [coordinate, sample] = address(cx, object, coordinate);
     let object = cx.program.types.object(object).expect("a texel is a texture's");
     let (scalar, lanes) = (element_scalar(cx, object), cx.program.types.components(object.element) as u8);
     let vector = cx.convert(leaves, object.element, TypeId::new(scalar, Shape::lanes(lanes)))?[0];
@@ -43,7 +45,6 @@ pub(in crate::lower) fn store(
         // As in FXC, the first lane fills those that the element lacks.
         cx.builder.shuffle((0..4).map(|lane| (vector, if lane < lanes { lane } else { 0 })))
     };
-    let sample = first_sample(cx, object);
     cx.builder.effect(Op::ImageStore, &[image, coordinate, sample, texel], Detail::None);
     Ok(())
 }
@@ -67,10 +68,16 @@ pub(super) fn unpack(cx: &mut Lowering, object: Object, texel: Value, ty: TypeId
     cx.convert(&[vector], TypeId::new(scalar, Shape::lanes(lanes)), ty)
 }
 
-fn first_sample(cx: &mut Lowering, object: Object) -> Value {
-    match object.kind {
-        ObjectKind::Texture(dimension, _) if dimension.is_multisampled() => cx.builder.u32(0),
-        _ => Value::NONE,
+/// The coordinate and the sample that an index names. Without a sample, it means the first.
+pub(in crate::lower) fn address(cx: &mut Lowering, object: TypeId, index: Value) -> [Value; 2] {
+    match cx.program.types.object(object).map(|object| object.kind) {
+        Some(ObjectKind::Texture(dimension, _)) if dimension.is_multisampled() => {
+            let lanes = dimension.coordinates();
+            let sample =
+                if index.ty().lanes > lanes { cx.builder.lane(index, lanes) } else { cx.builder.u32(0) };
+            [cx.builder.truncate(index, lanes), sample]
+        }
+        _ => [index, Value::NONE],
     }
 }
 
