@@ -6,7 +6,8 @@
 //! 1. describes the blocks in a [`Graph`], and makes a [`Plan`] of it;
 //! 2. asks for a local for each phi, tells the plan of each use of a value in another block, and asks for a
 //!    local for each value that [escapes](Plan::note_use);
-//! 3. calls [`Plan::lift`], which builds the constructs and calls the [`Reader`] back for the rest.
+//! 3. for each call, makes the [`Locals`] and calls [`Plan::lift`], which builds the constructs and calls the
+//!    [`Reader`] back for the rest.
 //!
 //! A phi's local is stored on each edge, and loaded once, at the start of its block. What was loaded is a value
 //! like any other, and gets a second local if it escapes. So phis that feed each other need no care: no store
@@ -16,5 +17,5 @@ mod lift;
 mod plan;
 
 pub use lift::Reader;
-pub use plan::Plan;
+pub use plan::{Locals, Plan};
 pub use prismc_structurize::{Block, Graph, Lanes, Merge, Terminator, graphviz};

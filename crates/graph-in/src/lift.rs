@@ -4,7 +4,7 @@ use prismc_base::{Arena, Result};
 use prismc_ir::{Builder, Detail, Hint, Label, Op, Type, Value, Values, VariableId};
 use prismc_structurize::{Block, Construct, Dispatcher, Kind, Step, Test};
 
-use crate::Plan;
+use crate::{Locals, Plan};
 
 /// What only a reader knows of its blocks. Each method adds to the builder, at the place that it is for.
 pub trait Reader<'m> {
@@ -33,9 +33,9 @@ pub trait Reader<'m> {
 
 impl Plan {
     /// Adds the whole function to the reader's builder, after any parameters.
-    pub fn lift<'m>(&self, reader: &mut impl Reader<'m>) -> Result<()> {
+    pub fn lift<'m>(&self, locals: Locals, reader: &mut impl Reader<'m>) -> Result<()> {
         let dispatch = self.dispatch_locals(reader.builder().module);
-        let mut declarations = self.declarations(&dispatch).into_iter().peekable();
+        let mut declarations = self.declarations(locals, &dispatch).into_iter().peekable();
         let mut lifter = Lifter {
             plan: self,
             reader,

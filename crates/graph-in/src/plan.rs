@@ -11,7 +11,18 @@ pub struct Plan {
     pub(crate) program: Program,
     blocks: Arena<Block, Placed>,
     dispatchers: Arena<Dispatcher, Stretch>,
-    locals: Vec<(VariableId, Purpose)>,
+    locals: Vec<(Type, Purpose)>,
+}
+
+/// The variables of one expansion of a function. A variable is declared only once, so no two expansions share one.
+#[derive(Clone, Copy)]
+pub struct Locals(VariableId);
+
+impl Locals {
+    /// The variable for a number that the plan gave out.
+    pub fn get(self, number: u32) -> VariableId {
+        VariableId(self.0.0 + number)
+    }
 }
 
 /// The positions of a first and a last step.
@@ -109,31 +120,42 @@ impl Plan {
         escapes
     }
 
-    /// A local for a value of `defined` that escapes. The reader stores the value as soon as it has it, and loads
+    /// Numbers a local for a value of `defined` that escapes. The reader stores the value as soon as it has it, and loads
     /// it wherever it [isn't visible](Self::is_visible).
-    pub fn escape_local(&mut self, module: &mut Module, defined: Block, ty: Type) -> VariableId {
-        self.local(module, ty, Purpose::Escape(defined))
+    pub fn escape_local(&mut self, defined: Block, ty: Type) -> u32 {
+        self.local(ty, Purpose::Escape(defined))
     }
 
-    /// A local for a phi of `block`.
-    pub fn phi_local(&mut self, module: &mut Module, block: Block, ty: Type) -> VariableId {
-        self.local(module, ty, Purpose::Phi(block))
+    /// Numbers a local for a phi of `block`.
+    pub fn phi_local(&mut self, block: Block, ty: Type) -> u32 {
+        self.local(ty, Purpose::Phi(block))
+    }
+
+    /// Makes the locals that have been numbered, for one expansion.
+    pub fn add_locals(&self, module: &mut Module) -> Locals {
+        let first = module.variables.next_id();
+        self.locals.iter().for_each(|&(ty, _)| _ = module.add_local(ty));
+        Locals(first)
     }
 
     pub(crate) fn dispatch_locals(&self, module: &mut Module) -> Arena<Dispatcher, VariableId> {
         self.dispatchers.ids().map(|_| module.add_local(Type::I32)).collect()
     }
 
-    fn local(&mut self, module: &mut Module, ty: Type, purpose: Purpose) -> VariableId {
-        let local = module.add_local(ty);
-        self.locals.push((local, purpose));
-        local
+    fn local(&mut self, ty: Type, purpose: Purpose) -> u32 {
+        self.locals.push((ty, purpose));
+        self.locals.len() as u32 - 1
     }
 
     /// Each local, with the count of steps before its region, in order of that count.
-    pub(crate) fn declarations(&self, dispatch: &Arena<Dispatcher, VariableId>) -> Vec<(usize, VariableId)> {
+    pub(crate) fn declarations(
+        &self,
+        locals: Locals,
+        dispatch: &Arena<Dispatcher, VariableId>,
+    ) -> Vec<(usize, VariableId)> {
         let dispatch = dispatch.iter().map(|(dispatcher, &local)| (local, Purpose::Dispatch(dispatcher)));
-        let lives = self.locals.iter().copied().chain(dispatch).map(|(local, purpose)| match purpose {
+        let own = (0..).zip(&self.locals).map(|(number, &(_, purpose))| (locals.get(number), purpose));
+        let lives = own.chain(dispatch).map(|(local, purpose)| match purpose {
             Purpose::Phi(block) => (self.blocks[block].arrivals, local),
             Purpose::Escape(block) => (self.blocks[block].uses, local),
             Purpose::Dispatch(dispatcher) => (self.dispatchers[dispatcher], local),

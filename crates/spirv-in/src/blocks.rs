@@ -270,7 +270,7 @@ impl<'a> Planner<'a> {
             self.inputs.push(PhiInput { edge: (from, block), phi: self.phis.len(), operand });
         }
         let types = context.leaf_types(ty)?;
-        let locals = add_locals(context, types, |module, ty| self.plan.phi_local(module, block, ty));
+        let locals = number_locals(types, |ty| self.plan.phi_local(block, ty));
         self.phis.push(Phi { instruction, ty, id, locals });
         Ok(())
     }
@@ -292,19 +292,14 @@ impl<'a> Planner<'a> {
         } else {
             context.leaf_types(ty)?
         };
-        let locals = add_locals(context, types, |module, ty| self.plan.escape_local(module, home, ty));
+        let locals = number_locals(types, |ty| self.plan.escape_local(home, ty));
         context.values.carry_in(id, locals)
     }
 }
 
-/// The numbers of the variables that `add` makes, one for each type.
-fn add_locals(
-    context: &mut Context<'_, '_>,
-    types: LeafTypes,
-    mut add: impl FnMut(&mut prismc_ir::Module, Type) -> prismc_ir::VariableId,
-) -> Range<u32> {
-    let module = &mut *context.builder.module;
-    let first = module.variables.next_id().0;
-    types.into_iter().for_each(|ty| _ = add(module, ty));
-    first..module.variables.next_id().0
+/// The numbers that `add` gives, one for each type.
+fn number_locals(types: LeafTypes, add: impl FnMut(Type) -> u32) -> Range<u32> {
+    let count = types.len() as u32;
+    let end = types.into_iter().map(add).fold(0, |_, number| number + 1);
+    end - count..end
 }

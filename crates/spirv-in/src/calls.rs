@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use prismc_base::{Result, Span, Stage};
-use prismc_graph_in::{Block, Reader};
-use prismc_ir::{Builder, Hint, Label, Type, Value, Values, VariableId};
+use prismc_graph_in::{Block, Locals, Reader};
+use prismc_ir::{Builder, Hint, Label, Type, Value, Values};
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
@@ -117,12 +117,13 @@ fn expand<'a>(
     context.calls.count += 1;
     context.calls.active.push(body.id);
     context.spend(body.blocks.len())?;
-    let scope = Scope { call: context.calls.count, plan: body.plan.clone(), block: Block(0) };
+    let locals = body.plan.add_locals(context.builder.module);
+    let scope = Scope { call: context.calls.count, locals, plan: body.plan.clone(), block: Block(0) };
     let outer = context.values.scope.replace(scope);
     for (&parameter, (leaves, pointer)) in body.parameters.iter().zip(arguments) {
         context.values.define(&mut context.builder, parameter, leaves, pointer)?;
     }
-    body.plan.lift(&mut Expansion { context, body, exit })?;
+    body.plan.lift(locals, &mut Expansion { context, body, locals, exit })?;
     context.values.scope = outer;
     context.calls.active.pop();
     Ok(())
@@ -131,6 +132,7 @@ fn expand<'a>(
 struct Expansion<'e, 'a, 'm> {
     context: &'e mut Context<'a, 'm>,
     body: &'e Body<'a>,
+    locals: Locals,
     exit: Option<Label>,
 }
 
@@ -153,7 +155,8 @@ impl<'m> Reader<'m> for Expansion<'_, '_, 'm> {
         for phi in &self.body.phis[block.phis.clone()] {
             context.begin(phi.instruction)?;
             let locals = phi.locals.clone().zip(context.leaf_types(phi.ty)?);
-            let leaves = locals.map(|(local, ty)| context.builder.load(ty, VariableId(local), &[])).collect();
+            let leaves =
+                locals.map(|(local, ty)| context.builder.load(ty, self.locals.get(local), &[])).collect();
             context.values.define(&mut context.builder, (phi.ty, phi.id), leaves, None)?;
         }
         let mut code = block.code.iter().filter(|instruction| instruction.op != Op::Phi);
@@ -174,7 +177,7 @@ impl<'m> Reader<'m> for Expansion<'_, '_, 'm> {
             self.context.spend(1)?;
             for (leaf, local) in self.context.aggregate_of(phi.ty)?.into_iter().zip(phi.locals.clone()) {
                 if leaf.is_present() {
-                    self.context.builder.store(VariableId(local), &[], leaf);
+                    self.context.builder.store(self.locals.get(local), &[], leaf);
                 }
             }
         }

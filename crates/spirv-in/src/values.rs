@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use prismc_base::{Error, Result};
-use prismc_graph_in::{Block, Plan};
-use prismc_ir::{Builder, Value, Values, VariableId};
+use prismc_graph_in::{Block, Locals, Plan};
+use prismc_ir::{Builder, Value, Values};
 
 use crate::binary::Id;
 use crate::error::invalid;
@@ -33,6 +33,7 @@ pub(crate) struct Definition {
 pub(crate) struct Scope {
     pub(crate) call: u32,
     pub(crate) plan: Rc<Plan>,
+    pub(crate) locals: Locals,
     pub(crate) block: Block,
 }
 
@@ -79,8 +80,8 @@ impl Definitions {
         }
         let definition = self.map.get_mut(id)?;
         for (&leaf, local) in leaves.iter().rev().zip(definition.locals.clone().rev()) {
-            if leaf.instruction().is_some() {
-                builder.store(VariableId(local), &[], leaf);
+            if let Some(scope) = self.scope.as_ref().filter(|_| leaf.instruction().is_some()) {
+                builder.store(scope.locals.get(local), &[], leaf);
             }
         }
         definition.call = Some(self.scope.as_ref().map_or(GLOBAL, |scope| scope.call));
@@ -125,7 +126,7 @@ impl Definitions {
             for (leaf, index) in some.iter_mut().zip(range).filter(|(leaf, _)| leaf.instruction().is_some()) {
                 // The start of a path that has no locals came from the caller, and is visible.
                 if let Some(local) = locals.clone().nth_back(leaves.len() - 1 - index) {
-                    *leaf = builder.load(leaf.ty(), VariableId(local), &[]);
+                    *leaf = builder.load(leaf.ty(), scope.locals.get(local), &[]);
                 }
             }
         }

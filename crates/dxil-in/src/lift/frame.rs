@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use prismc_base::Result;
-use prismc_graph_in::{Block, Graph, Lanes, Plan, Terminator, graphviz};
+use prismc_graph_in::{Block, Graph, Lanes, Locals, Plan, Terminator, graphviz};
 use prismc_ir::{Builder, Label, Module, Type, Value, VariableId};
 
 use super::Pointer;
@@ -65,9 +65,9 @@ struct Slot {
     meaning: Meaning,
     ty: Type,
     /// Where it is kept for blocks that can't see it.
-    escape: Option<VariableId>,
+    escape: Option<u32>,
     /// Where a phi's inputs arrive.
-    arrival: Option<VariableId>,
+    arrival: Option<u32>,
 }
 
 pub(super) struct Frame<'a> {
@@ -77,6 +77,7 @@ pub(super) struct Frame<'a> {
     /// What an inlined function's returns leave, and where they put its result.
     pub(super) exit: Option<(Label, Option<(VariableId, Numeric)>)>,
     plan: Rc<Plan>,
+    pub(super) locals: Locals,
     slots: Vec<Slot>,
 }
 
@@ -104,7 +105,7 @@ impl<'a> Frame<'a> {
                 && plan.note_use(defined, used)
             {
                 let slot = &mut slots[(value.0 - body.values.start) as usize];
-                slot.escape.get_or_insert_with(|| plan.escape_local(module, defined, slot.ty));
+                slot.escape.get_or_insert_with(|| plan.escape_local(defined, slot.ty));
             }
         };
         for block in body.blocks.ids().skip(1) {
@@ -116,10 +117,17 @@ impl<'a> Frame<'a> {
         for (block, basic) in body.blocks.iter() {
             for phi in basic.phis.clone() {
                 let slot = &mut slots[(phi - body.values.start) as usize];
-                slot.arrival = Some(plan.phi_local(module, block, slot.ty));
+                slot.arrival = Some(plan.phi_local(block, slot.ty));
             }
         }
-        Ok(Self { body, block: Block(0), exit: None, plan: Rc::new(plan), slots })
+        Ok(Self {
+            body,
+            block: Block(0),
+            exit: None,
+            locals: plan.add_locals(module),
+            plan: Rc::new(plan),
+            slots,
+        })
     }
 
     pub(super) fn plan(&self) -> Rc<Plan> {
@@ -136,7 +144,7 @@ impl<'a> Frame<'a> {
         self.block = block;
         for phi in self.body.blocks[block].phis.clone().map(ValueId) {
             let Slot { ty, meaning, arrival, .. } = *self.slot(phi);
-            let value = builder.load(ty, arrival.expect("a phi has a local"), &[]);
+            let value = builder.load(ty, self.locals.get(arrival.expect("a phi has a local")), &[]);
             // A later trip may bring another index.
             let meaning = meaning.merge(meaning).expect("a meaning agrees with itself");
             self.define(builder, phi, Lifted { value, meaning });
@@ -147,11 +155,8 @@ impl<'a> Frame<'a> {
     pub(super) fn arrive(&mut self, builder: &mut Builder<'_>, phi: ValueId, input: Lifted) -> Result<()> {
         let slot = self.slot(phi);
         slot.meaning = slot.meaning.merge(input.meaning)?;
-        builder.store(
-            slot.arrival.ok_or_else(|| invalid("the phis of a block don't stand together"))?,
-            &[],
-            input.value,
-        );
+        let arrival = slot.arrival.ok_or_else(|| invalid("the phis of a block don't stand together"))?;
+        builder.store(self.locals.get(arrival), &[], input.value);
         Ok(())
     }
 
@@ -160,7 +165,7 @@ impl<'a> Frame<'a> {
         let slot = self.slot(id);
         (slot.value, slot.meaning) = (lifted.value, lifted.meaning);
         if let Some(local) = slot.escape {
-            builder.store(local, &[], lifted.value);
+            builder.store(self.locals.get(local), &[], lifted.value);
         }
     }
 
@@ -169,7 +174,7 @@ impl<'a> Frame<'a> {
     pub(super) fn fetch(&mut self, builder: &mut Builder<'_>, id: ValueId, defined: Block) -> Result<Lifted> {
         let Slot { mut value, meaning, ty, escape, .. } = *self.slot(id);
         if defined != self.block && !value.is_constant() && !self.plan.is_visible(defined, self.block) {
-            value = escape.map_or(Value::NONE, |local| builder.load(ty, local, &[]));
+            value = escape.map_or(Value::NONE, |local| builder.load(ty, self.locals.get(local), &[]));
         }
         require(value.is_present(), "a value is used where it isn't defined")?;
         Ok(Lifted { value, meaning })

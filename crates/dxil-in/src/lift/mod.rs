@@ -73,7 +73,7 @@ impl Shader {
         self.memory.initialize(&mut builder);
         let mut lifter =
             Lifter { source, builder, shader: self, frame, operands: &[], result: None, depth: 0 };
-        lifter.frame.plan().lift(&mut lifter)?;
+        lifter.frame.plan().lift(lifter.frame.locals, &mut lifter)?;
         Ok(lifter.builder.finish())
     }
 }
@@ -162,7 +162,7 @@ impl<'a> Lifter<'a, '_> {
         })?;
         let caller = std::mem::replace(&mut self.frame, frame);
         self.depth += 1;
-        self.frame.plan().lift(self)?;
+        self.frame.plan().lift(self.frame.locals, self)?;
         self.depth -= 1;
         self.builder.end();
         let Some((_, Some((local, numeric)))) = std::mem::replace(&mut self.frame, caller).exit else {

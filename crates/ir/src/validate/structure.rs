@@ -9,13 +9,15 @@ use crate::{Detail, Effect, Function, Instruction, Label, Module, Op, Outline, T
 pub(super) fn check_markers(function: &Function) -> Result<(), (usize, &'static str)> {
     // Each open construct, with its latest marker and its count of defaults.
     let mut open: Vec<(Label, Op, u32)> = Vec::new();
-    let mut terminated = false;
+    let (mut terminated, mut declared) = (false, std::collections::HashSet::new());
     for (index, instruction) in function.instructions.iter().enumerate() {
         let op = instruction.op;
         let is_boundary = op.divides_construct() || op == Op::End;
         let mut step = || {
             require(op.accepts_count(function.operands(instruction).len()), "wrong count of operands")?;
             require(terminated == is_boundary, "a region has exactly one terminator, at its end")?;
+            let is_new = op != Op::Declare || declared.insert(function.operands(instruction)[0]);
+            require(is_new, "a local is declared twice")?;
             if op.opens_construct() {
                 open.push((Label::new(index), op, 0));
             } else if is_boundary {
