@@ -35,6 +35,8 @@ flags! {
         /// This `Not` of a float comparison may become the opposite comparison, as in FXC, although a
         /// NaN fails both.
         const ORDERED = 32;
+        /// This access through an address happens each time, since others may change the memory.
+        const VOLATILE = 64;
     }
 }
 

@@ -6,7 +6,7 @@
 
 use prismc_base::{Id, Model};
 use prismc_ir::{
-    Detail, Effect, Function, Hint, Instruction, Label, Module, Op, Outline, Storage, Type, Value,
+    Detail, Effect, Flags, Function, Hint, Instruction, Label, Module, Op, Outline, Storage, Type, Value,
 };
 
 /// Live lanes in the low four bits, precise lanes in the next four, and then [`CONSTANT`] and [`WISH`].
@@ -131,6 +131,9 @@ impl Marker<'_> {
                     }
                 }
                 (_, Effect::Writes | Effect::Terminator) => self.demand(index, LIVE),
+                (Op::LoadAddress, _) if instruction.flags.contains(Flags::VOLATILE) => {
+                    self.demand(index, LIVE)
+                }
                 _ => {}
             }
         }

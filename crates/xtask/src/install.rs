@@ -40,6 +40,13 @@ const CROSS_COMPILER: Need = Need {
 
 pub(crate) const MINGW: &[Need] = &[CROSS_COMPILER];
 
+/// For the example that dispatches a kernel.
+pub(crate) const VULKAN_HEADERS: &[Need] = &[Need {
+    what: "Vulkan's headers",
+    packages: &["libvulkan-dev"],
+    is_present: || Path::new("/usr/include/vulkan/vulkan.h").exists(),
+}];
+
 /// For the program that checks our `libvkd3d-utils`.
 pub(crate) const VKD3D: &[Need] = &[
     Need { what: "pkg-config", packages: &["pkg-config"], is_present: || on_path("pkg-config") },

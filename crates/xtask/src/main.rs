@@ -11,6 +11,7 @@ mod driver;
 mod generate;
 mod graphs;
 mod install;
+mod kernels;
 mod measure;
 mod mutate;
 mod package;
@@ -39,6 +40,8 @@ enum Command {
     Corpus(corpus::Arguments),
     /// Time those jobs beside other compilers
     Bench(bench::Arguments),
+    /// Time the translation of OpenCL kernels beside clang
+    Kernels(kernels::Arguments),
     /// Check that cost grows linearly with size, and that runaway input is stopped early
     Cliffs(cliffs::Arguments),
     /// Package the crates, install from the packages, and use the result outside the checkout
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
         Command::Dist(arguments) => dist::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
+        Command::Kernels(arguments) => kernels::run(arguments),
         Command::Cliffs(arguments) => cliffs::run(arguments),
     };
     outcome.unwrap_or_else(|error| {

@@ -17,6 +17,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     install::require(install::VULKAN)?;
     install::require(install::GLSL)?;
     install::require(install::OPENCL)?;
+    install::require(install::VULKAN_HEADERS)?;
     install::require(install::BUILD_TOOLS)?;
     let status = Command::new(env!("CARGO"))
         .args(["test", "--workspace", "--no-fail-fast"])

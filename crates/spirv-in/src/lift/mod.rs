@@ -136,6 +136,6 @@ pub(crate) fn is_convergent(op: Op) -> bool {
     (DPdx..=FwidthCoarse).contains(&op)
         || (GroupNonUniformElect..=GroupNonUniformQuadSwap).contains(&op)
         || (SubgroupBallotKHR..=SubgroupReadInvocationKHR).contains(&op)
-        || matches!(op, FunctionCall | ControlBarrier | ImageQueryLod)
+        || matches!(op, FunctionCall | ControlBarrier | GroupWaitEvents | ImageQueryLod)
         || images::has_implicit_level(op)
 }

@@ -4,7 +4,7 @@
 //! numbers that size them come first, and then the other globals that the kernel reaches.
 
 use prismc_base::{Cause, Result};
-use prismc_ir::{Values, VariableId};
+use prismc_ir::{Type, Values, VariableId};
 use rustc_hash::FxHashSet;
 use spirv::{Decoration, Op, StorageClass};
 
@@ -59,7 +59,8 @@ fn declare_type(context: &mut Context<'_, '_>, id: Id) -> Result<()> {
         Op::TypeImage | Op::TypeSampledImage => return Err(unsupported("an image")),
         Op::TypeSampler => return Err(unsupported("a sampler")),
         Op::TypePipe | Op::TypeReserveId => return Err(unsupported("a pipe")),
-        Op::TypeEvent => return Err(unsupported("an asynchronous copy")),
+        // An event says nothing, but takes the room of a pointer.
+        Op::TypeEvent => Shape::Leaf { ty: Type::I64, signed: false, component: id },
         Op::TypeDeviceEvent | Op::TypeQueue => return Err(unsupported("enqueuing from the device")),
         Op::TypeOpaque | Op::TypeMatrix | Op::TypeRuntimeArray => {
             return Err(unsupported("a type without a size"));

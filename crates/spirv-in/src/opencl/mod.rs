@@ -9,12 +9,14 @@
 //! | A `global` pointer's value | A device address | `memory` |
 //! | Another pointer's value | An offset into an *arena*: one array for all the variables that it may point to | `tracing`, `arenas` |
 //! | The kernel's parameters | Push constants, or a buffer | `arguments`, `work_items` |
+//! | A copy by the whole group | A loop, and a barrier | `group_copies` |
 //! | OpenCL.std, and the conversions | Formulas | `library`, `conversions` |
 
 mod arenas;
 mod arguments;
 mod conversions;
 mod declarations;
+mod group_copies;
 mod layout;
 mod library;
 mod memory;
@@ -73,6 +75,10 @@ pub(crate) fn instruction(context: &mut Context<'_, '_>, op: Op) -> Result<()> {
         Op::CopyMemory | Op::CopyMemorySized => pointers::copy(context, op),
         Op::AtomicStore => pointers::atomic(context, op).map(drop),
         Op::ControlBarrier | Op::MemoryBarrier => lift::atomics::barrier(context, op),
+        Op::GroupWaitEvents => {
+            group_copies::wait(context);
+            Ok(())
+        }
         Op::LifetimeStart | Op::LifetimeStop | Op::AssumeTrueKHR => Ok(()),
         _ if !context.operands.0.first().is_some_and(|&ty| context.types.knows(ty)) => {
             Err(unsupported("this instruction"))
@@ -88,6 +94,7 @@ fn define(context: &mut Context<'_, '_>, op: Op) -> Result<()> {
     let leaves = match op {
         Op::Variable => declarations::declare_variable(context, id)?,
         Op::Load => pointers::load(context, id)?,
+        Op::GroupAsyncCopy => group_copies::start(context)?,
         Op::FunctionCall => arguments::call(context)?,
         Op::ExtInst if lift::is_non_semantic(context) => return Ok(()),
         Op::ExtInst => match context.sections.imports.get(&context.operands.word()?) {

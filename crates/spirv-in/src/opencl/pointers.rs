@@ -1,8 +1,8 @@
 //! The instructions on pointers: arithmetic, loads, stores, copies and atomics.
 
 use prismc_base::Result;
-use prismc_ir::{Hint, Op, Scalar, Type, Value, Values};
-use spirv::Op as Spirv;
+use prismc_ir::{Flags, Hint, Op, Scalar, Type, Value, Values};
+use spirv::{MemoryAccess, Op as Spirv};
 
 use super::arenas::Home;
 use super::layout::{self, alignment_at, size_of};
@@ -85,6 +85,7 @@ pub(super) fn load(context: &mut Context<'_, '_>, id: Id) -> Result<Values> {
         ..Pointer::operand(context)?
     };
     context.types.require_same(context.result, pointer.pointee)?;
+    note_volatile(context);
     let (runs, pointer) = (layout::runs(context, pointer.pointee)?, with_alignment(context, pointer)?);
     pointer.load(context, &runs)
 }
@@ -92,7 +93,14 @@ pub(super) fn load(context: &mut Context<'_, '_>, id: Id) -> Result<Values> {
 pub(super) fn store(context: &mut Context<'_, '_>) -> Result<()> {
     let pointer = Pointer::operand(context)?;
     let leaves = context.aggregate_of(pointer.pointee)?;
+    note_volatile(context);
     store_value(context, Pointer { alignment: promised_alignment(context.operands.0), ..pointer }, &leaves)
+}
+
+/// The next operand is the optional mask of a load or a store.
+fn note_volatile(context: &mut Context<'_, '_>) {
+    let mask = MemoryAccess::from_bits_retain(context.operands.0.first().copied().unwrap_or(0));
+    context.builder.flags.set(Flags::VOLATILE, mask.contains(MemoryAccess::VOLATILE));
 }
 
 /// `leaves` are those of the pointee's type.
@@ -148,14 +156,17 @@ fn copy_bytes(
     alignment: u32,
 ) -> Result<()> {
     let known = context.builder.known(size);
-    let mut step = alignment_at(alignment, known.unwrap_or(1)).min(8);
+    // A step covers whole elements at both ends, and no more.
+    let mut widest = 1;
     for pointer in pointers {
         for home in context.kernel.arenas.homes(pointer)? {
-            if let Home::Arena(class, space) = home {
-                step = step.min(size_of(context.kernel.arenas.element(class, space)));
-            }
+            widest = widest.max(match home {
+                Home::Arena(class, space) => size_of(context.kernel.arenas.element(class, space)),
+                Home::Device => size_of(Scalar::I64),
+            });
         }
     }
+    let step = alignment_at(alignment, known.unwrap_or(1)).min(widest);
     let piece = [(0, Type::new(integer_of_width(8 * step), 1))];
     let copy_piece = |context: &mut Context<'_, '_>, offset: Value| {
         let [target, source] = pointers.map(|pointer| Pointer {

@@ -278,6 +278,9 @@ impl Tracer {
             (Op::Variable, &[_, id, _]) if context.annotations.has(id, Decoration::BuiltIn) => {
                 self.transfer(context, id, None, None)?
             }
+            (Op::GroupAsyncCopy, &[_, _, _, target, source, ..]) => {
+                self.copy(context, [target, source], None, &[])?
+            }
             (Op::CopyMemory, &[target, source, ref rest @ ..]) => {
                 self.copy(context, [target, source], None, rest)?
             }

@@ -43,6 +43,9 @@ pub(super) fn lanes(context: &mut Context<'_, '_>, fits: impl FnOnce(Scalar) -> 
 pub(super) fn compute(context: &mut Context<'_, '_>, op: Spirv) -> Result<Option<Values>> {
     let is_vector = matches!(context.types.shape(context.result)?, Shape::Lanes { .. });
     Ok(Some(match op {
+        Spirv::CompositeExtract if reads_vector(context)? => {
+            smallvec![extract(context, |context| Ok(context.builder.u32(context.operands.word()?)))?]
+        }
         Spirv::Undef | Spirv::CopyObject | Spirv::CompositeExtract | Spirv::CompositeInsert => {
             lift::compute(context, op)?
         }
@@ -51,13 +54,7 @@ pub(super) fn compute(context: &mut Context<'_, '_>, op: Spirv) -> Result<Option
         Spirv::CompositeConstruct => construct(context)?,
         Spirv::VectorShuffle => shuffle(context)?,
         Spirv::Bitcast => bitcast(context)?,
-        Spirv::VectorExtractDynamic => {
-            let is_size =
-                context.operands.0.first().is_some_and(|vector| context.kernel.sizes.contains(vector));
-            let (lanes, index) = (lanes(context, |_| true)?, context.integer()?);
-            let past_the_end = context.builder.bits(lanes[0].ty(), is_size.into());
-            smallvec![pick(&mut context.builder, &lanes, index, past_the_end)]
-        }
+        Spirv::VectorExtractDynamic => smallvec![extract(context, Context::integer)?],
         Spirv::VectorInsertDynamic => {
             let lanes = lanes(context, |_| true)?;
             let (new, index) = (context.value_of(lanes[0].ty())?, context.integer()?);
@@ -81,6 +78,25 @@ pub(super) fn compute(context: &mut Context<'_, '_>, op: Spirv) -> Result<Option
         }
         _ => return Ok(None),
     }))
+}
+
+fn reads_vector(context: &Context<'_, '_>) -> Result<bool> {
+    let &[composite, _] = context.operands.0 else { return Ok(false) };
+    Ok(matches!(context.types.shape(context.values.get(composite)?.ty)?, Shape::Lanes { .. }))
+}
+
+/// The work-item functions become this, and they are defined for any axis.
+fn extract<'a, 'm>(
+    context: &mut Context<'a, 'm>,
+    index: fn(&mut Context<'a, 'm>) -> Result<Value>,
+) -> Result<Value> {
+    let is_size = context.operands.0.first().is_some_and(|vector| context.kernel.sizes.contains(vector));
+    let (lanes, index) = (lanes(context, |_| true)?, index(context)?);
+    let past_the_end = context.builder.bits(lanes[0].ty(), is_size.into());
+    Ok(match context.builder.known(index) {
+        Some(lane) => lanes.get(lane as usize).copied().unwrap_or(past_the_end),
+        None => pick(&mut context.builder, &lanes, index, past_the_end),
+    })
 }
 
 /// The lanes of two operands of one type, in a row.

@@ -53,7 +53,7 @@ pub(super) fn specialization(builder: &mut Builder<'_>, name: &str, id: u32, def
     builder.load(Type::I32, variable, &[])
 }
 
-fn group_size(builder: &mut Builder<'_>) -> Value {
+pub(super) fn group_size(builder: &mut Builder<'_>) -> Value {
     let (sizes, ids) = (builder.module.settings.group_size, builder.module.settings.group_size_ids);
     let lanes = [0, 1, 2].map(|axis| match ids[axis] {
         Some(id) => {

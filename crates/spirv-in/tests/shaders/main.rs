@@ -1,9 +1,10 @@
-//! Vulkan shaders through the whole compiler.
+//! Vulkan shaders and OpenCL kernels through the whole compiler.
 
 mod damage;
 mod entry_points;
 mod glsl;
 mod graphs;
+mod kernels;
 mod words;
 
 use prismc::{Compiler, Error, NoIncludes, Options, Output, Source};

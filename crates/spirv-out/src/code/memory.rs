@@ -1,7 +1,7 @@
 //! Loads and stores: index paths to access chains.
 
 use prismc_base::Result;
-use prismc_ir::{Access, Data, Detail, Instruction, Op, Storage, Type, Value};
+use prismc_ir::{Access, Data, Detail, Flags, Instruction, Op, Storage, Type, Value};
 use spirv::{Capability, MemoryAccess, Op as Spv, StorageClass};
 
 use super::lanes::lane;
@@ -178,10 +178,12 @@ pub(super) fn through_address(writer: &mut Writer<'_>, instruction: &Instruction
     let ty = if instruction.op == Op::LoadAddress { instruction.ty } else { operands[0].ty() };
     let pointer = physical_pointer(writer, operands[operands.len() - 1], ty);
     let (operands, out) = (writer.ids(operands), &mut writer.out);
-    let (aligned, alignment) = (MemoryAccess::ALIGNED.bits(), index_detail(instruction).max(1));
+    let mut access = MemoryAccess::ALIGNED;
+    access.set(MemoryAccess::VOLATILE, instruction.flags.contains(Flags::VOLATILE));
+    let (access, alignment) = (access.bits(), index_detail(instruction).max(1));
     if instruction.op == Op::LoadAddress {
-        return out.emit(Spv::Load, ty, &[pointer, aligned, alignment]);
+        return out.emit(Spv::Load, ty, &[pointer, access, alignment]);
     }
-    out.effect(Spv::Store, &[pointer, operands[0], aligned, alignment]);
+    out.effect(Spv::Store, &[pointer, operands[0], access, alignment]);
     NO_VALUE
 }

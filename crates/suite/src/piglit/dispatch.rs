@@ -14,6 +14,8 @@ use super::values::Argument;
 const WIDEST_CHOSEN_GROUP: u32 = 16;
 /// In a buffer that only the kernel fills, so that a zero that it fails to write shows.
 const UNWRITTEN: u8 = 0xa5;
+/// Some of piglit's tests have more work-items than elements, and count on a buffer to have room after its end.
+const SLACK: usize = 16 << 10;
 
 pub(super) fn run(
     test: &Test,
@@ -51,6 +53,7 @@ pub(super) fn run(
             _ if argument.is_buffer => {
                 let mut data = input.map(Argument::bytes).unwrap_or_default();
                 data.resize(data.len().max(output.map_or(0, Argument::size)), UNWRITTEN);
+                data.resize(data.len() + SLACK, 0);
                 let buffer = create(device, data)?;
                 results.extend(output.map(|output| (output, buffer)));
                 device.address(buffer)?.to_le_bytes().into()
@@ -75,7 +78,13 @@ pub(super) fn run(
         pass.push_constants = block;
     }
     device.run(&pass)?;
-    results.into_iter().try_for_each(|(output, buffer)| output.compare(&device.read_buffer(buffer)?))
+    let compared =
+        results.into_iter().try_for_each(|(output, buffer)| output.compare(&device.read_buffer(buffer)?));
+    if !test.must_differ {
+        return compared;
+    }
+    ensure!(compared.is_err(), "the results were meant to differ");
+    Ok(())
 }
 
 fn create(device: &mut dyn Device, data: Vec<u8>) -> Result<Handle> {

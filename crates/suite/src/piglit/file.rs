@@ -9,8 +9,8 @@ pub(super) struct Test {
     pub(super) name: String,
     pub(super) kernel: String,
     pub(super) build_options: String,
-    /// Words of the error with which the kernel must be refused.
-    pub(super) refusal: Option<String>,
+    /// Whether the results are ones that the kernel must not give.
+    pub(super) must_differ: bool,
     pub(super) dimensions: Option<usize>,
     pub(super) global_size: Vec<u32>,
     pub(super) local_size: Vec<u32>,
@@ -63,7 +63,7 @@ impl Test {
             "name" => self.name = value.to_owned(),
             "kernel_name" => self.kernel = value.to_owned(),
             "build_options" => self.build_options = value.to_owned(),
-            "refused" => self.refusal = Some(value.to_owned()),
+            "expect_test_fail" => self.must_differ = matches!(value, "true" | "1"),
             "dimensions" => self.dimensions = Some(value.parse()?),
             "global_size" => self.global_size = numbers()?,
             "local_size" => self.local_size = numbers()?,
@@ -75,6 +75,8 @@ impl Test {
             | "clc_version_max"
             | "require_device_extensions"
             | "require_platform_extensions" => {}
+            // These keep a test to the drivers that it was written for. It holds on any.
+            "device_regex" | "platform_regex" => {}
             _ => bail!("the runner doesn't know the key `{key}`"),
         }
         Ok(())

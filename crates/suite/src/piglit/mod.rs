@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use prismc::{Compiler, NoIncludes, Options, Source};
 use prismc_testkit::{clang, validate};
 
@@ -39,7 +39,7 @@ pub(crate) fn run_file(text: &str, session: &mut Session) -> Result<()> {
         }
         let result = test.and_then(|test| {
             levels.iter().try_for_each(|&level| {
-                let source = match modules.entry(level) {
+                let source = match modules.entry((level, test.build_options.clone())) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(new) => new.insert(build(&job.file.path, &test, level)?),
                 };
@@ -60,16 +60,7 @@ fn build(path: &Path, test: &Test, level: u8) -> Result<Source> {
 
 fn run(test: &Test, source: &Source, session: &mut Session) -> Result<()> {
     let (mut compiler, options) = (Compiler::new(), Options::from_flags(&["-E", &test.kernel])?);
-    let compiled = compiler.compile(source, &options, &mut NoIncludes);
-    if let Some(cause) = &test.refusal {
-        let error = compiled.err().context("the kernel was not refused")?.to_string();
-        ensure!(
-            error.contains(cause) && error.contains(&test.kernel),
-            "the refusal says something else: {error}"
-        );
-        return Ok(());
-    }
-    let module = compiled?.code;
+    let module = compiler.compile(source, &options, &mut NoIncludes)?.code;
     validate(&module).context("the SPIR-V is invalid")?;
     dispatch::run(test, &module, &compiler.reflect(source, &options, &mut NoIncludes)?.code, session.device)
 }

@@ -1,5 +1,6 @@
 //! The instruction set OpenCL.std, and the core instructions that only kernels have.
 
+mod elementary;
 mod floats;
 mod geometry;
 mod integers;
@@ -73,7 +74,7 @@ fn scalar(context: &mut Context<'_, '_>, op: CLOp) -> Result<Value> {
         if matches!(op, CLOp::pown | CLOp::rootn) {
             operands.push(context.value_of(Type::I32)?);
         }
-        return in_single_precision(context, op, &operands, formula);
+        return Ok(at_full_width(context, &operands, formula));
     }
     let ty = context.result_type()?;
     let (operands, formula): (&[Value], Formula) = match op {
@@ -106,23 +107,14 @@ fn scalar(context: &mut Context<'_, '_>, op: CLOp) -> Result<Value> {
     Ok(evaluate(&mut context.builder, operands, formula))
 }
 
-/// Vulkan has its transcendental functions only for 32 bits and fewer.
-fn in_single_precision(
-    context: &mut Context<'_, '_>,
-    op: CLOp,
-    operands: &[Value],
-    formula: Formula,
-) -> Result<Value> {
-    let scalar = operands[0].ty().scalar;
-    if scalar == Scalar::F64 {
-        return Err(unsupported(format_args!("`{op:?}` of a `double`")));
-    }
-    Ok(evaluate(&mut context.builder, operands, |x| {
+/// A `half` is computed as a `float`.
+fn at_full_width(context: &mut Context<'_, '_>, operands: &[Value], formula: Formula) -> Value {
+    evaluate(&mut context.builder, operands, |x| {
         let widened = x
             .iter()
-            .map(|x| if x.ty().scalar.is_float() { x.convert(Op::FConvert, Scalar::F32) } else { *x });
-        formula(&widened.collect::<Vec<Term<'_>>>()).convert(Op::FConvert, scalar)
-    }))
+            .map(|x| if x.ty().scalar == Scalar::F16 { x.convert(Op::FConvert, Scalar::F32) } else { *x });
+        formula(&widened.collect::<Vec<Term<'_>>>()).convert(Op::FConvert, x[0].ty().scalar)
+    })
 }
 
 /// One lane of a function that stores a second result through its last operand.
@@ -131,11 +123,8 @@ fn with_second_result(context: &mut Context<'_, '_>, op: CLOp) -> Result<Value> 
         CLOp::remquo => remainders::lift(context, op)?,
         CLOp::sincos => {
             let x = context.operands_of(Signature::Float(1))?;
-            let formulas: [Formula; 2] = [|x| x[0].unary(Op::Sin), |x| x[0].unary(Op::Cos)];
-            formulas
-                .into_iter()
-                .map(|formula| in_single_precision(context, op, &x, formula))
-                .collect::<Result<_>>()?
+            let formulas: [Formula; 2] = [|x| elementary::sin(x[0]), |x| elementary::cos(x[0])];
+            formulas.into_iter().map(|formula| at_full_width(context, &x, formula)).collect()
         }
         _ => {
             let x = context.operands_of(Signature::Float(1))?;
