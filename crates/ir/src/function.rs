@@ -139,7 +139,13 @@ impl Function {
     ) -> Value {
         let value = Value::computed(self.instructions.len(), ty);
         let (first_operand, operand_count) = (self.operands.len() as u32, operands.len() as u32);
-        self.operands.extend_from_slice(operands);
+        // With a known length the copy is no call.
+        match *operands {
+            [first] => self.operands.push(first),
+            [first, second] => self.operands.extend_from_slice(&[first, second]),
+            [first, second, third] => self.operands.extend_from_slice(&[first, second, third]),
+            _ => self.operands.extend_from_slice(operands),
+        }
         self.instructions.push(Instruction { op, flags, ty, detail, position, first_operand, operand_count });
         value
     }

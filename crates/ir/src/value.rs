@@ -131,6 +131,11 @@ impl Value {
     }
 
     #[inline]
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
+    #[inline]
     pub fn ty(self) -> Type {
         Type::new(Scalar::ALL[(self.0 >> SCALAR_SHIFT & 15) as usize], (self.0 >> LANES_SHIFT & 3) as u8 + 1)
     }

@@ -1,17 +1,23 @@
 //! Swizzles, splats and vector construction, which are all one op: `Shuffle`.
 
-use smallvec::SmallVec;
-
 use super::Builder;
-use crate::{Constant, Detail, Flags, Op, Value, Values};
-
-type Sources = SmallVec<[(Value, u8); 4]>;
+use crate::{Constant, Detail, Flags, Op, Value};
 
 impl Builder<'_> {
     /// A scalar or a vector from one to four `(source, lane)` pairs.
     pub fn shuffle(&mut self, sources: impl IntoIterator<Item = (Value, u8)>) -> Value {
-        let mut sources: Sources =
-            sources.into_iter().map(|(value, lane)| self.function.lane_source(value, lane)).collect();
+        let (mut gathered, mut count) = ([(Value::NONE, 0); 4], 0);
+        for source in sources {
+            gathered[count] = source;
+            count += 1;
+        }
+        self.shuffle_of(&mut gathered[..count])
+    }
+
+    fn shuffle_of(&mut self, sources: &mut [(Value, u8)]) -> Value {
+        for source in &mut *sources {
+            *source = self.function.lane_source(source.0, source.1);
+        }
         let first = sources[0].0;
         let ty = first.ty().with_lanes(sources.len() as u8);
         if first.ty() == ty && sources.iter().zip(0..).all(|(&source, lane)| source == (first, lane)) {
@@ -39,10 +45,12 @@ impl Builder<'_> {
             }
         }
 
-        let operands: Values = sources.iter().map(|source| source.0).collect();
-        let lanes = std::array::from_fn(|place| sources.get(place).map_or(0, |source| source.1));
+        let (mut operands, mut lanes) = ([Value::NONE; 4], [0; 4]);
+        for (place, &source) in sources.iter().enumerate() {
+            (operands[place], lanes[place]) = source;
+        }
         let flags = std::mem::replace(&mut self.flags, Flags::empty());
-        let value = self.add(Op::Shuffle, ty, &operands, Detail::Lanes(lanes));
+        let value = self.add(Op::Shuffle, ty, &operands[..sources.len()], Detail::Lanes(lanes));
         self.flags = flags;
         value
     }

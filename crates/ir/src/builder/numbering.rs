@@ -1,15 +1,17 @@
 //! Value numbering: a table of the visible instructions that can be used again.
+//!
+//! Entries leave in the reverse of the order in which they came. So each bucket is a list that runs through one
+//! stack, newest first, and forgetting an entry is one store.
 
-use std::hash::BuildHasher;
-
-use hashbrown::HashTable;
 use prismc_base::Position;
-use rustc_hash::FxBuildHasher;
 
 use crate::{Detail, Flags, Function, Op, Type, Value};
 
+/// Ends a bucket's list.
+const LAST: u32 = u32::MAX;
+
 /// All that makes two instructions equal.
-#[derive(PartialEq, Hash)]
+#[derive(PartialEq)]
 pub(super) struct Key<'a> {
     pub(super) op: Op,
     pub(super) ty: Type,
@@ -18,19 +20,47 @@ pub(super) struct Key<'a> {
     pub(super) operands: &'a [Value],
 }
 
+impl Key<'_> {
+    /// Types, flags and other details seldom tell instructions apart that have the same operands.
+    #[inline]
+    fn hash(&self) -> u32 {
+        let mix = |hash: u64, word: u32| {
+            (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        let detail = match self.detail {
+            Detail::Lanes(lanes) => u32::from_le_bytes(lanes),
+            Detail::Index(index) => index,
+            _ => 0,
+        };
+        let start = mix(self.op as u64, detail);
+        (self.operands.iter().fold(start, |hash, operand| mix(hash, operand.bits())) >> 32) as u32
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    instruction: u32,
+    /// The next older entry of its bucket.
+    older: u32,
+}
+
 pub(super) struct Numbering {
-    /// Positions in `visible`.
-    table: HashTable<u32>,
-    /// The hash and index of each entry, oldest first.
-    visible: Vec<(u64, u32)>,
+    /// The newest entry of each. Their count is a power of two, and no less than that of the entries.
+    buckets: Vec<u32>,
+    visible: Vec<Entry>,
 }
 
 impl Numbering {
     pub(super) fn with_capacity(capacity: usize) -> Self {
-        Self { table: HashTable::with_capacity(capacity), visible: Vec::with_capacity(capacity) }
+        Self {
+            buckets: vec![LAST; capacity.max(256).next_power_of_two()],
+            visible: Vec::with_capacity(capacity),
+        }
     }
 
     /// Returns an equal instruction at or after index `earliest`, or adds this one.
+    #[inline]
     pub(super) fn find_or_add(
         &mut self,
         function: &mut Function,
@@ -38,28 +68,48 @@ impl Numbering {
         earliest: usize,
         position: Position,
     ) -> Value {
-        let Self { table, visible } = self;
-        let hash = FxBuildHasher.hash_one(&key);
-        let equal = |&entry: &u32| {
-            let index = visible[entry as usize].1 as usize;
-            let old = &function.instructions[index];
-            let operands = function.operands(old);
-            index >= earliest
-                && key == Key { op: old.op, ty: old.ty, flags: old.flags, detail: old.detail, operands }
-        };
-        if let Some(&entry) = table.find(hash, equal) {
-            return function.value(visible[entry as usize].1 as usize);
+        let hash = key.hash();
+        let newest = *self.bucket(hash);
+        let mut link = newest;
+        while let Some(entry) =
+            self.visible.get(link as usize).filter(|entry| entry.instruction as usize >= earliest)
+        {
+            if entry.hash == hash {
+                let old = &function.instructions[entry.instruction as usize];
+                let operands = function.operands(old);
+                if key == (Key { op: old.op, ty: old.ty, flags: old.flags, detail: old.detail, operands }) {
+                    return function.value(entry.instruction as usize);
+                }
+            }
+            link = entry.older;
         }
-        visible.push((hash, function.instructions.len() as u32));
-        table.insert_unique(hash, visible.len() as u32 - 1, |&entry| visible[entry as usize].0);
+        *self.bucket(hash) = self.visible.len() as u32;
+        self.visible.push(Entry { hash, instruction: function.instructions.len() as u32, older: newest });
+        if self.visible.len() > self.buckets.len() {
+            self.grow();
+        }
         function.push((key.op, key.ty, key.detail), key.operands, key.flags, position)
     }
 
     /// Forgets the instructions from index `first` on.
     pub(super) fn forget_from(&mut self, first: usize) {
-        while let Some((hash, _)) = self.visible.pop_if(|entry| entry.1 as usize >= first) {
-            let position = self.visible.len() as u32;
-            self.table.find_entry(hash, |&entry| entry == position).expect("both hold it").remove();
+        while let Some(entry) = self.visible.pop_if(|entry| entry.instruction as usize >= first) {
+            *self.bucket(entry.hash) = entry.older;
+        }
+    }
+
+    #[inline]
+    fn bucket(&mut self, hash: u32) -> &mut u32 {
+        let mask = self.buckets.len() - 1;
+        &mut self.buckets[hash as usize & mask]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.buckets = vec![LAST; 4 * self.buckets.len()];
+        for number in 0..self.visible.len() {
+            let bucket = self.bucket(self.visible[number].hash);
+            self.visible[number].older = std::mem::replace(bucket, number as u32);
         }
     }
 }

@@ -37,10 +37,14 @@ impl Builder<'_> {
         }
     }
 
+    #[inline]
     fn fold(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
-        if operands.is_empty() || !operands.iter().all(|operand| operand.is_constant()) {
-            return None;
-        }
+        let is_constant = !operands.is_empty() && operands.iter().all(|operand| operand.is_constant());
+        is_constant.then(|| self.fold_constants(op, ty, operands))?
+    }
+
+    #[inline(never)]
+    fn fold_constants(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
         let constants: SmallVec<[Constant; 4]> =
             operands.iter().filter_map(|&operand| self.module.constants.get(operand).copied()).collect();
         if self.module.profile.model >= Model(6, 0) && is_undefined_division(op, &constants) {
@@ -105,10 +109,10 @@ impl Builder<'_> {
             _ => {}
         }
         let inner = *self.function.definition(operand)?;
-        let inputs = Values::from_slice(self.function.operands(&inner));
+        let inputs = |builder: &Self| Values::from_slice(builder.function.operands(&inner));
         let ignores_nan = self.inexact && self.flags.contains(Flags::ORDERED);
         let opposite = match (op, inner.op) {
-            (Op::Not, Op::Not) | (Op::FNeg, Op::FNeg) | (Op::INeg, Op::INeg) => return Some(inputs[0]),
+            (Op::Not, Op::Not) | (Op::FNeg, Op::FNeg) | (Op::INeg, Op::INeg) => return Some(inputs(self)[0]),
             (Op::FAbs, Op::FAbs) | (Op::Saturate, Op::Saturate) | (Op::Precise, Op::Precise) => {
                 return Some(operand);
             }
@@ -119,7 +123,7 @@ impl Builder<'_> {
                 return Some(operand);
             }
             (Op::FAbs, Op::FNeg) | (Op::Bitcast, Op::Bitcast) | (Op::FToS | Op::FToU, Op::Trunc) => {
-                return Some(self.emit(op, ty, &inputs, Detail::None));
+                return Some(self.emit(op, ty, &inputs(self), Detail::None));
             }
             (Op::Not, Op::IEq) => Op::INe,
             (Op::Not, Op::INe) => Op::IEq,
@@ -133,7 +137,7 @@ impl Builder<'_> {
             (Op::Not, Op::UGe) => Op::ULt,
             _ => return None,
         };
-        Some(self.apply(opposite, &inputs))
+        Some(self.apply(opposite, &inputs(self)))
     }
 
     fn simplify_float(&mut self, op: Op, left: Value, right: Value) -> Option<Value> {
