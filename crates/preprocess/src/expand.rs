@@ -15,7 +15,7 @@ use crate::lexer::{Lexeme, flag, lex};
 use crate::macros::{Form, MacroId};
 use crate::run::Run;
 use crate::substitute::{self, Arguments};
-use crate::{Rules, Token, TokenKind, pragma};
+use crate::{Rules, Token, TokenKind, limits, pragma};
 
 /// A lexeme of this kind on the pending stack is a marker. Its text is the id of the macro whose
 /// expansion ends there, or [`END_OF_ARGUMENT`].
@@ -104,7 +104,7 @@ impl Expander {
             // FXC wants the parenthesis on the line of the name.
             if lexeme.kind == TokenKind::OpenParen && !(run.follows_fxc() && lexeme.has(flag::STARTS_LINE)) {
                 self.open_call(run, name, callee);
-                return Ok(());
+                return limits::CALL_DEPTH.check(self.calls.len(), name.span());
             }
             self.interrupt(run);
         }

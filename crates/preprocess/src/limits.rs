@@ -9,6 +9,7 @@ pub(crate) const INCLUDES: Limit = Limit::new("includes", 100_000);
 pub(crate) const TOKENS: Limit = Limit::new("tokens read from files and macros", 8_000_000);
 pub(crate) const ADDRESSES: Limit = Limit::new("bytes of included and expanded source", 1 << 31);
 pub(crate) const MACRO_PARAMETERS: Limit = Limit::new("macro parameters", 1024);
+pub(crate) const CALL_DEPTH: Limit = Limit::new("macro calls in each other's arguments", 4096);
 pub(crate) const CONDITION_DEPTH: Limit = Limit::new("nested operators in `#if`", 256);
 
 /// What a preprocessor keeps between runs before it asks to be replaced.

@@ -44,10 +44,12 @@ impl Source {
     ) -> Self {
         let bytes = content.as_ref();
         let content = match Format::of(bytes) {
-            Format::Hlsl => Content::Text {
-                text: encoding_rs::UTF_8.decode(bytes).0.into(),
-                identity: identity.as_ref().into(),
-            },
+            Format::Hlsl => {
+                let text = encoding_rs::UTF_8.decode(bytes).0;
+                // Classic Mac OS ends a line with a carriage return alone.
+                let text = if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() };
+                Content::Text { text, identity: identity.as_ref().into() }
+            }
             format => Content::Binary(format, bytes.into()),
         };
         Self { name: name.as_ref().into(), content }
@@ -99,5 +101,17 @@ impl Source {
 impl fmt::Debug for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Source").field("name", &self.name()).field("format", &self.format()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_carriage_return_ends_a_line_only_where_no_line_feed_does() {
+        let text = |content| Source::new("shader", content).bytes().to_vec();
+        assert_eq!(text("// one\rtwo\r"), b"// one\ntwo\n");
+        assert_eq!(text("one\r\r\ntwo"), b"one\r\r\ntwo");
     }
 }

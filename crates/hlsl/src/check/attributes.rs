@@ -3,11 +3,12 @@
 use prismc_base::{Diagnostic, Symbol};
 use prismc_ir::Promise;
 
+use super::expressions::Operand;
 use super::{Checked, Checker};
 use crate::list::List;
 use crate::spelling::suggest;
 use crate::syntax::{self, Attribute, ExpressionKind};
-use crate::tree::{BranchHint, LoopHint, VulkanAttributes};
+use crate::tree::{self, BranchHint, Constant, LoopHint, Storage, Variable, VulkanAttributes};
 
 /// All that `[[vk::…]]` says of a declaration.
 #[derive(Default)]
@@ -75,14 +76,32 @@ impl<'a> Checker<'a> {
     pub(super) fn numbers<const COUNT: usize>(&mut self, attribute: &Attribute) -> Checked<[u32; COUNT]> {
         let mut numbers = [0; COUNT];
         for (number, &argument) in numbers.iter_mut().zip(self.attribute_arguments(attribute, COUNT)?) {
-            let (operand, span) = (self.expression(argument)?, self.syntax[argument].span);
-            let value = self.evaluate_attribute(operand.id).filter(|_| self.is_integer_scalar(operand.ty));
-            let Some(value) = value.and_then(|value| u32::try_from(value.integer()).ok()) else {
-                return Err(self.error(3554, span, "this must be a constant integer, and not negative"));
-            };
-            *number = value;
+            let operand = self.expression(argument)?;
+            *number = self.natural(operand, self.evaluate_attribute(operand.id))?;
         }
         Ok(numbers)
+    }
+
+    /// A number, or the default and the id of a specialization constant.
+    pub(super) fn specializable_number(
+        &mut self,
+        argument: syntax::ExpressionId,
+    ) -> Checked<(u32, Option<u32>)> {
+        let operand = self.expression(argument)?;
+        if let tree::ExpressionKind::Variable(variable) = self.program[operand.id].kind
+            && let Variable { storage: Storage::Specialization(id), value: Some(default), .. } =
+                self.program[variable]
+        {
+            return Ok((self.natural(operand, Some(self.program[default][0]))?, Some(id)));
+        }
+        Ok((self.natural(operand, self.evaluate_attribute(operand.id))?, None))
+    }
+
+    fn natural(&mut self, operand: Operand, value: Option<Constant>) -> Checked<u32> {
+        let value = value.filter(|_| self.is_integer_scalar(operand.ty));
+        value.and_then(|value| u32::try_from(value.integer()).ok()).ok_or_else(|| {
+            self.error(3554, self.span_of(operand), "this must be a constant integer, and not negative")
+        })
     }
 
     pub(super) fn number(&mut self, attribute: &Attribute) -> Checked<u32> {

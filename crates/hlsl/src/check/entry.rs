@@ -95,9 +95,9 @@ impl<'a> Checker<'a> {
     fn entry_attributes(&mut self, function: FunctionId) -> Checked<Entry> {
         let mut entry = Entry::new(function);
         match self.dialect.profile.stage {
-            Stage::Compute | Stage::Amplification => entry.thread_count = Some(self.thread_count(function)?),
+            Stage::Compute | Stage::Amplification => self.thread_count(&mut entry)?,
             Stage::Mesh => {
-                entry.thread_count = Some(self.thread_count(function)?);
+                self.thread_count(&mut entry)?;
                 entry.output_topology = Some(self.choice(function, "outputtopology", &MESH_TOPOLOGIES)?);
             }
             Stage::Geometry => {
@@ -174,9 +174,13 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn thread_count(&mut self, function: FunctionId) -> Checked<[u32; 3]> {
-        let attribute = self.required(function, "numthreads")?;
-        let count = self.numbers(attribute)?;
+    fn thread_count(&mut self, entry: &mut Entry) -> Checked<()> {
+        let attribute = self.required(entry.function, "numthreads")?;
+        let mut count = [0; 3];
+        for (axis, &argument) in self.attribute_arguments(attribute, 3)?.iter().enumerate() {
+            (count[axis], entry.thread_count_ids[axis]) = self.specializable_number(argument)?;
+        }
+        entry.thread_count = Some(count);
         let (most, deepest) = match self.dialect.profile {
             profile if profile.model < Model(5, 0) => (768, 1),
             profile if profile.stage == Stage::Compute => (1024, 64),
@@ -184,7 +188,7 @@ impl<'a> Checker<'a> {
         };
         let total = count.iter().fold(1u32, |total, &count| total.saturating_mul(count));
         if (1..=most).contains(&total) && count[2] <= deepest {
-            return Ok(count);
+            return Ok(());
         }
         let message =
             format!("a group has 1 to {most} threads in this profile, and at most {deepest} along z");

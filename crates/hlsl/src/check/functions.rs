@@ -97,7 +97,9 @@ impl Checker<'_> {
         if self.dialect.refuses_as_dxc()
             && let Some(attribute) = self.attribute(declared, "numthreads")
         {
-            self.numbers::<3>(attribute)?;
+            for &argument in self.attribute_arguments(attribute, 3)? {
+                self.specializable_number(argument)?;
+            }
         }
         self.define_when_complete(declared);
         Ok(())

@@ -11,6 +11,8 @@ use super::{ExpressionId, FunctionId, List};
 pub struct Entry {
     pub function: FunctionId,
     pub thread_count: Option<[u32; 3]>,
+    /// The specialization constants whose defaults those are.
+    pub thread_count_ids: [Option<u32>; 3],
     /// The least and the most lanes.
     pub wave_size: Option<(u32, u32)>,
     pub early_depth_stencil: bool,
@@ -36,6 +38,7 @@ impl Entry {
         Self {
             function,
             thread_count: None,
+            thread_count_ids: [None; 3],
             wave_size: None,
             early_depth_stencil: false,
             post_depth_coverage: false,

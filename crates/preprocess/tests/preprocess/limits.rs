@@ -34,6 +34,7 @@ fn runaway_input_names_a_limit() {
         ("#include \"main.hlsl\"", "nested includes"),
         (&doubling, "tokens read"),
         (&pasting, "tokens read"),
+        (&format!("#define F(a) a\n{}{}", "F(".repeat(5000), ")".repeat(5000)), "macro calls"),
         (&format!("#if {}", "(".repeat(100_000)), "nested operators"),
     ] {
         let outcome = run_on_small_stack(source, Rules::Fxc);

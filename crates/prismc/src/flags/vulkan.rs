@@ -10,7 +10,7 @@ const SLOT: &[&str] = &["BINDING", "SET"];
 
 #[rustfmt::skip]
 pub(super) const FLAGS: &[Flag] = &[
-    flag("-fspv-target-env", &["vulkan1.0|vulkan1.1|vulkan1.1spirv1.4|vulkan1.2|vulkan1.3"],
+    flag("-fspv-target-env", &["vulkan1.0|vulkan1.1|vulkan1.1spirv1.4|vulkan1.2|vulkan1.3|vulkan1.4"],
         "The Vulkan version [default: vulkan1.2]",
         |options, values| set(&mut options.vulkan.version, choose(values[0], VERSIONS)?)),
     flag("--conventions", &["direct3d|dxc"], "Whose bindings, locations, layouts and system values [default: direct3d]",
@@ -77,6 +77,7 @@ const VERSIONS: &[(&str, VulkanVersion)] = &[
     ("vulkan1.1spirv1.4", VulkanVersion::V1_1Spirv1_4),
     ("vulkan1.2", VulkanVersion::V1_2),
     ("vulkan1.3", VulkanVersion::V1_3),
+    ("vulkan1.4", VulkanVersion::V1_3),
 ];
 
 const DEBUG: &[(&str, bool)] = &[("file", true), ("source", true), ("line", true), ("tool", true)];

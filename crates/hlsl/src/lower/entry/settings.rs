@@ -34,6 +34,7 @@ pub(super) fn factors(domain: Domain) -> [usize; 2] {
 pub(super) fn from_attributes(entry: &Entry) -> Settings {
     Settings {
         group_size: entry.thread_count.unwrap_or_default(),
+        group_size_ids: entry.thread_count_ids,
         wave_size: entry.wave_size.and_then(|(least, most)| (least == most).then_some(least)),
         early_depth_stencil: entry.early_depth_stencil,
         post_depth_coverage: entry.post_depth_coverage,

@@ -1,8 +1,9 @@
-//! Jumps through the passes: what exit lowering makes of them, and that they still arrive.
+//! IR text through the passes: what they make of it, and that jumps still arrive.
 
 mod evaluate;
 mod exits;
 mod programs;
+mod simplification;
 
 use prismc_base::Diagnostics;
 use prismc_ir::{Module, Target};
