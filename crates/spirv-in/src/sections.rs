@@ -13,6 +13,8 @@ pub(crate) struct Sections<'a> {
     pub(crate) bound: u32,
     /// Whether it is of the OpenCL flavour.
     pub(crate) is_kernel: bool,
+    /// Whether it may run once for each sample.
+    pub(crate) shades_samples: bool,
     pub(crate) annotations: Annotations,
     /// The names of the extended instruction sets.
     pub(crate) imports: FxHashMap<Id, String>,
@@ -43,6 +45,7 @@ impl<'a> Sections<'a> {
         let mut sections = Sections {
             bound,
             is_kernel: false,
+shades_samples: false,
             annotations: Annotations::new(),
             imports: FxHashMap::default(),
             memory_model: MemoryModel::GLSL450,
@@ -73,6 +76,7 @@ impl<'a> Sections<'a> {
             Op::Capability => match Capability::from_u32(operands.word()?) {
                 Some(Capability::Kernel) if cfg!(feature = "opencl") => self.is_kernel = true,
                 Some(Capability::Kernel) => return Err(unsupported("in this build, an OpenCL kernel")),
+                Some(Capability::SampleRateShading) => self.shades_samples = true,
                 Some(Capability::WorkgroupMemoryExplicitLayoutKHR) => {
                     return Err(unsupported("an explicit layout of workgroup memory"));
                 }

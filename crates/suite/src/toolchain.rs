@@ -103,7 +103,9 @@ impl Toolchain {
         }
         if api == Api::Vulkan {
             if (format, route) != (Format::Hlsl, Route::Direct) {
-                code = self.translate(&code, request.spirv_flags.clone())?;
+                // Direct3D 9's fixed state goes by semantics, so a round trip builds it in on the first way.
+                let are_applied = (format, route) == (Format::Hlsl, Route::RoundTrip);
+                code = self.translate(&code, if are_applied { Vec::new() } else { request.spirv_flags.clone() })?;
             }
             validate(&code).context("the SPIR-V is invalid")?;
         }
@@ -154,9 +156,9 @@ impl Toolchain {
         let format = if request.profile.model < Model(4, 0) { "d3dbc" } else { "dxbc" };
         let mut flags = [&["-T".into(), request.profile.to_string()], &request.flags[..]].concat();
         match self.settings.route {
-            Route::Direct => flags.extend_from_slice(&request.spirv_flags),
+            Route::Direct | Route::RoundTrip => flags.extend_from_slice(&request.spirv_flags),
             Route::Bytecode => flags.extend(["--to".into(), format.into()]),
-            Route::Microsoft | Route::RoundTrip => {}
+            Route::Microsoft => {}
         }
         flags
     }

@@ -13,7 +13,7 @@ use crate::cache;
 /// The tool, which starts at the first question that the cache can't answer.
 pub struct Reference {
     program: PathBuf,
-    /// The tool's own text pins the compilers' versions.
+    /// The tool's own text pins the compilers' versions, unless another DLL stands in for FXC.
     version: Vec<u8>,
     process: Option<Child>,
 }
@@ -29,8 +29,12 @@ const REFUSED: u8 = b'-';
 
 impl Reference {
     pub fn new(program: &Path) -> Result<Self> {
-        let version = fs::read(program)
+        let mut version = fs::read(program)
             .with_context(|| format!("can't find the reference compilers at {}", program.display()))?;
+        if let Some(dll) = std::env::var_os("REFERENCE_FXC_DLL") {
+            let dll = fs::read(dll).context("can't read REFERENCE_FXC_DLL")?;
+            version.extend(xxhash_rust::xxh3::xxh3_128(&dll).to_le_bytes());
+        }
         Ok(Self { program: program.into(), version, process: None })
     }
 

@@ -21,6 +21,9 @@ pub(crate) struct Arguments {
     /// vkd3d-compiler, to time beside our translation of Microsoft's bytecode
     #[arg(long, value_name = "PROGRAM")]
     vkd3d: Option<PathBuf>,
+    /// Our d3dcompiler_47.dll, to time in the place of Microsoft's
+    #[arg(long)]
+    dll: Option<PathBuf>,
     /// Each time is the least of this many runs, and for Microsoft's compilers of half as many
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
@@ -69,6 +72,7 @@ impl Bench {
             self.route("HLSL to bytecode", &timed, &|job| {
                 [job.arguments(), vec![format!("--to={}", job.bytecode())]].concat()
             })?;
+            self.arguments.dll.iter().try_for_each(|dll| self.through_dll(&dll.canonicalize()?, &timed))?;
         }
         let theirs = self.arguments.corpus.microsoft_output(jobs)?;
         let translate = |job: &Job| vec![job.file(&theirs, "bin")];
@@ -98,6 +102,17 @@ impl Bench {
         );
         self.beside_microsoft("jobs that share no file", &unshared, route)?;
         self.worst_job(&jobs, route)
+    }
+
+    /// Both DLLs are timed by the same program, under Wine.
+    fn through_dll(&self, dll: &Path, jobs: &[Timed]) -> Result<()> {
+        let jobs = without_slowest_tenth(jobs);
+        let commands = jobs.iter().map(|(job, _)| job.microsoft_command(&[]));
+        let times = self.arguments.corpus.ask_with_dll(Some(dll), commands, self.arguments.runs.div_ceil(2))?;
+        let ours: f64 = times.into_iter().sum::<Option<_>>().context("our DLL refused a job")?;
+        let theirs: f64 = jobs.iter().map(|(_, time)| time).sum();
+        println!("  Our DLL ({} timed): {ours:.1} ms beside {theirs:.0} ms: {:.1} times as fast", jobs.len(), theirs / ours);
+        Ok(())
     }
 
     /// The jobs that compile. Their depfiles are left in the folder.

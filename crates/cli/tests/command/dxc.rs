@@ -60,7 +60,7 @@ fn interface(switches: &str) -> String {
 fn the_defaults_are_dxcs() {
     assert_eq!(
         interface(""),
-        "Pixel; $Globals=0.3 Frame=0.1 bilinear=0.2 color=1.1; a=0 b=4 c=16 d=48; in.FOG0=1 in.TEXCOORD3=0"
+        "Pixel; $Globals=0.3 Frame=0.1 bilinear=0.2 color=1.1; a=0 b=4 c=16 d=48; in.var.FOG=1 in.var.TEXCOORD3=0"
     );
 }
 

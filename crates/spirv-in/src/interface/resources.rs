@@ -5,6 +5,7 @@ use prismc_ir::{Data, DataId, Dimension, Image, Resource, ResourceKind, Slot, St
 use spirv::{Decoration, MemoryModel, StorageClass};
 
 use super::data::buffer_data;
+use super::settings::{INTERLOCKS, has_mode};
 use crate::annotations::Target;
 use crate::binary::Id;
 use crate::context::Context;
@@ -43,6 +44,7 @@ pub(crate) fn declare_resource(
     resource.coherent |= context.sections.memory_model == MemoryModel::Vulkan;
     resource.coherent |= decoration(Decoration::Coherent).or(decoration(Decoration::Volatile)).is_some();
     resource.coherent &= resource.writable;
+    resource.rasterizer_ordered = resource.writable && INTERLOCKS.iter().any(|&mode| has_mode(context, mode));
     require(count.is_none() || class != StorageClass::PushConstant, "push constants are no array")?;
     resource.count = count;
     // A block without a name of its own goes by that of its type.

@@ -11,6 +11,9 @@ use crate::error::{require, require_types, unsupported};
 
 const TESSELLATION: &[Stage] = &[Stage::Hull, Stage::Domain];
 
+/// The whole shader becomes the critical section, and each writable resource a rasterizer ordered view.
+pub(super) const INTERLOCKS: [Mode; 2] = [Mode::PixelInterlockOrderedEXT, Mode::SampleInterlockOrderedEXT];
+
 pub(crate) fn modes<'a>(context: &Context<'a, '_>) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
     let function = context.entry.function;
     context.sections.modes.iter().copied().filter(move |mode| mode.operands.0.first() == Some(&function))
@@ -84,6 +87,11 @@ fn read_mode<'a>(context: &mut Context<'a, '_>, mode: Mode) -> Result<&'a [Stage
         Mode::DerivativeGroupQuadsNV | Mode::DerivativeGroupLinearNV => (GROUP_STAGES, ()),
         Mode::OriginUpperLeft | Mode::DepthReplacing | Mode::StencilRefReplacingEXT => (&[Stage::Pixel], ()),
         Mode::DepthGreater | Mode::DepthLess | Mode::DepthUnchanged => (&[Stage::Pixel], ()),
+        // In the IR, a shader that runs for each sample orders samples only.
+        Mode::PixelInterlockOrderedEXT if context.sections.shades_samples => {
+            return Err(unsupported("an interlock of pixels, in a shader that runs for each sample,"));
+        }
+        _ if INTERLOCKS.contains(&mode) => (&[Stage::Pixel], ()),
         Mode::EarlyFragmentTests => (&[Stage::Pixel], settings.early_depth_stencil = true),
         Mode::PostDepthCoverage => (&[Stage::Pixel], settings.post_depth_coverage = true),
         Mode::Invocations => (&[Stage::Geometry], settings.instances = operands.word()?),

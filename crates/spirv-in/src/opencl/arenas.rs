@@ -82,6 +82,8 @@ struct Arena {
     /// The sizes of the atomics, as a mask.
     atomics: u32,
     contents: Vec<u8>,
+    /// Of a table: unknown, or the byte that all its bytes are.
+    only_byte: Option<Option<u8>>,
     array: Option<VariableId>,
 }
 
@@ -164,6 +166,7 @@ impl Arenas {
             scalar: None,
             atomics: 0,
             contents: Vec::new(),
+only_byte: None,
             array: None,
         });
         arena.is_transient &= variable.function == arena.first.function;
@@ -209,6 +212,11 @@ impl Arenas {
     pub(super) fn element(&self, class: Class, space: Space) -> Scalar {
         self.arenas[&(class, space)].element()
     }
+
+    /// `memset` arrives as a copy from a table of one byte, which needs no array.
+    pub(super) fn only_byte(&self, class: Class, space: Space) -> Option<u8> {
+        self.arenas[&(class, space)].only_byte.flatten()
+    }
 }
 
 /// Starts the life of a variable or of a `local` argument, and gives its address.
@@ -252,6 +260,8 @@ pub(super) fn fill_table(context: &mut Context<'_, '_>, pointer: Pointer, leaves
             .get_mut(first..first + size)
             .ok_or_else(|| invalid("the variable is defined twice"))?;
         bytes.copy_from_slice(&bits.to_le_bytes()[..size]);
+        let first = arena.only_byte.unwrap_or(Some(bytes[0]));
+        arena.only_byte = Some(first.filter(|&first| bytes.iter().all(|&byte| byte == first)));
     }
     Ok(())
 }

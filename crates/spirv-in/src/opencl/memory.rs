@@ -188,6 +188,9 @@ impl Pointer {
                 Detail::Index(size),
             ));
         };
+        if let Some(byte) = context.kernel.arenas.only_byte(class, space) {
+            return Ok(context.builder.bits(Type::new(piece, 1), u64::from_le_bytes([byte; 8])));
+        }
         let ([array, index], element) =
             (self.element(context, class, space)?, context.kernel.arenas.element(class, space));
         let builder = &mut context.builder;

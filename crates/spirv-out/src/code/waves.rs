@@ -21,6 +21,7 @@ pub(super) fn write(writer: &mut Writer<'_>, instruction: &Instruction, operands
         (Op::WaveAllEqual, _) => (Spv::GroupNonUniformAllEqual, GroupNonUniformVote),
         (Op::WaveBallot, _) => (Spv::GroupNonUniformBallot, GroupNonUniformBallot),
         (Op::WaveReadFirst, _) => (Spv::GroupNonUniformBroadcastFirst, GroupNonUniformBallot),
+        (Op::WaveRead, _) if has_constant_lane => (Spv::GroupNonUniformBroadcast, GroupNonUniformBallot),
         (Op::WaveRead, _) => (Spv::GroupNonUniformShuffle, GroupNonUniformShuffle),
         (Op::WaveCountBits, Detail::Reduce(_, scan)) => {
             words.insert(0, operation(scan) as u32);
