@@ -7,6 +7,9 @@ use prismc_suite::{Job, Kind, Models, Pool, Route, Settings, TestFile, Verdict};
 
 use crate::{Flavour, Program};
 
+/// How the errors for a profile's limits start.
+const TOO_LARGE: &str = "this shader needs ";
+
 /// Threads may share it. The running program must have called [`prismc_suite::serve_if_worker`].
 pub struct Checker {
     pool: Pool,
@@ -22,7 +25,7 @@ impl Checker {
     /// A program with as much of HLSL as the route takes.
     pub fn program(&self, seed: u64) -> Program {
         let flavour = match (self.models, self.settings.route) {
-            (Models::Legacy, _) => Flavour::Model3,
+            (Models::Legacy, _) => Flavour::direct3d_9(seed),
             (Models::Classic, Route::Microsoft) => Flavour::Fxc,
             (Models::Classic, _) => Flavour::Model5,
             (Models::Modern, _) => Flavour::Model6,
@@ -34,10 +37,17 @@ impl Checker {
         let file = tempfile::NamedTempFile::new()?;
         fs::write(&file, self.test_file(program))?;
         let file = TestFile { path: file.path().into(), kind: Kind::Script };
-        let mut results =
-            self.pool.run(&Job { file, models: self.models, settings: self.settings.clone() })?;
-        anyhow::ensure!(results.outcomes.len() == 1, "this route has no way for these models");
-        Ok(results.outcomes.remove(0).verdict)
+        let results = self.pool.run(&Job { file, models: self.models, settings: self.settings.clone() })?;
+        anyhow::ensure!(!results.outcomes.is_empty(), "this route has no way for these models");
+        let verdicts = results.outcomes.into_iter().map(|outcome| outcome.verdict);
+        let worst =
+            verdicts.reduce(|first, next| if matches!(first, Verdict::Passed) { next } else { first });
+        Ok(match worst.expect("there is one") {
+            Verdict::Failed(failure) if failure.contains(TOO_LARGE) => {
+                Verdict::Skipped("it is too large for its profile".into())
+            }
+            verdict => verdict,
+        })
     }
 
     /// The smallest program that is found to fail in the same way.
@@ -50,16 +60,18 @@ impl Checker {
     /// In the format of `docs/testing.md`.
     pub fn test_file(&self, program: &Program) -> String {
         let requirements = match program.flavour {
-            Flavour::Model3 => "shader model >= 3.0\nshader model < 4.0",
+            Flavour::Direct3d9(profile) => {
+                &format!("shader model >= {}.0\nshader model < 4.0\nprofile {profile}", &profile[3..4])
+            }
             Flavour::Model5 | Flavour::Fxc => "shader model >= 5.0\nshader model < 6.0",
             Flavour::Model6 => "shader model >= 6.0\narguments: -HV 2018",
         };
         let beyond = if self.settings.route == Route::Microsoft { "" } else { "beyond-fxc\n" };
         let results = program.results().expect("a program that is checked has results");
-        let body = if program.flavour == Flavour::Model3 {
-            drawn(program, &results)
-        } else {
+        let body = if program.flavour.has_integers() {
             dispatched(program, &results)
+        } else {
+            drawn(program, &results)
         };
         format!("[require]\n{requirements}\n{beyond}\n{body}")
     }
@@ -94,5 +106,12 @@ fn drawn(program: &Program, results: &[[u32; 4]]) -> String {
         )
     };
     let draws: String = program.inputs.iter().zip(results).map(draw).collect();
-    format!("[rtv 0]\nsize (2d, 2, 2)\n\n[pixel shader]\n{program}\n[test]\n{draws}")
+    // Rounding takes away what interpolation adds.
+    let shaders = match program.flavour.is_vertex() {
+        true => format!(
+            "[vertex shader]\n{program}\n[pixel shader]\nfloat4 main(float4 t : TEXCOORD) : COLOR {{ return floor(t + 0.5); }}\n"
+        ),
+        false => format!("[pixel shader]\n{program}"),
+    };
+    format!("[rtv 0]\nsize (2d, 2, 2)\n\n{shaders}\n[test]\n{draws}")
 }

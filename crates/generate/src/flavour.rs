@@ -11,19 +11,37 @@ pub(crate) enum Flavour {
     Fxc,
     /// A compute shader of model 6, where a case may fall through to the next.
     Model6,
-    /// A small pixel shader of model 3, with floats alone and no index that varies.
-    Model3,
+    /// A small shader for this profile of Direct3D 9, with floats alone.
+    Direct3d9(&'static str),
 }
 
+/// Each has rules of its own for swizzles, selects or control flow.
+const DIRECT3D_9: [&str; 8] =
+    ["ps_3_0", "ps_2_b", "vs_3_0", "ps_2_a", "ps_3_0", "vs_2_a", "ps_2_b", "vs_2_0"];
+
 impl Flavour {
+    /// The profiles take turns.
+    pub(crate) fn direct3d_9(seed: u64) -> Flavour {
+        Flavour::Direct3d9(DIRECT3D_9[seed as usize % DIRECT3D_9.len()])
+    }
+
+    /// Whether a computed value may end a loop.
+    pub(crate) fn has_dynamic_loops(self) -> bool {
+        !matches!(self, Flavour::Direct3d9("ps_2_a" | "ps_2_b" | "vs_2_0"))
+    }
+
+    pub(crate) fn is_vertex(self) -> bool {
+        matches!(self, Flavour::Direct3d9(profile) if profile.starts_with("vs"))
+    }
+
     /// The kind of inputs, results and counters.
     pub(crate) fn word(self) -> Kind {
-        if self == Flavour::Model3 { Kind::Float } else { Kind::Uint }
+        if self.has_integers() { Kind::Uint } else { Kind::Float }
     }
 
     pub(crate) fn kinds(self) -> &'static [Kind] {
         match self {
-            Flavour::Model3 => &[Kind::Float, Kind::Float, Kind::Float, Kind::Bool],
+            Flavour::Direct3d9(_) => &[Kind::Float, Kind::Float, Kind::Float, Kind::Bool],
             _ => &[
                 Kind::Uint,
                 Kind::Uint,
@@ -37,9 +55,8 @@ impl Flavour {
         }
     }
 
-    /// Whether there are integers, and with them switches and indices that vary.
     pub(crate) fn has_integers(self) -> bool {
-        self != Flavour::Model3
+        !matches!(self, Flavour::Direct3d9(_))
     }
 
     /// Whether a `continue` or a `return` may leave a switch in a loop, a switch may have only a

@@ -93,9 +93,9 @@ pub(crate) static BOOL_TO_FLOAT: Operator =
 
 /// For indices, selectors and bounds, whose second operand is a positive literal.
 pub(crate) static REMAINDER: Operator = operator("($A % $B)", &[Uint], Shape::Same, |_, [a, b, _]| a % b);
-/// From 0 to 3.
+/// From 0 to 3, and no more than the second operand.
 pub(crate) static FLOAT_BOUND: Operator =
-    operator("(frac($A / 4.0f) * 4.0f)", &[Float], Shape::Same, |_, [a, ..]| a & 3);
+    operator("min(frac($A / 4.0f) * 4.0f, $B)", &[Float], Shape::Same, |_, [a, b, _]| (a & 3).min(b));
 
 #[rustfmt::skip]
 pub(crate) static OPERATORS: &[Operator] = &[
@@ -129,6 +129,11 @@ pub(crate) static OPERATORS: &[Operator] = &[
     operator("WRAP($A * $B + $C)", &[Float], Shape::Same, |_, [a, b, c]| wrap(a.wrapping_mul(b).wrapping_add(c))),
     operator("floor($A * 0.5f)", &[Float], Shape::Same, |_, [a, ..]| (a as i32 >> 1) as u32),
     operator("ceil($A * 0.25f)", &[Float], Shape::Same, |_, [a, ..]| ((a as i32 + 3) >> 2) as u32),
+    operator("trunc($A * 0.5f)", &[Float], Shape::Same, |_, [a, ..]| (a as i32 / 2) as u32),
+    operator("fmod($A, 4.0f)", &[Float], Shape::Same, |_, [a, ..]| (a as i32 % 4) as u32),
+    operator("(float$N)((int$N)$A / 4)", &[Float], Shape::Same, |_, [a, ..]| (a as i32 / 4) as u32),
+    operator("(float$N)((int$N)$A % 8)", &[Float], Shape::Same, |_, [a, ..]| (a as i32 % 8) as u32),
+    operator("(float$N)sign($A)", &[Float], Shape::Same, |_, [a, ..]| (a as i32).signum() as u32),
     operator("saturate($A)", &[Float], Shape::Same, |_, [a, ..]| (a as i32).clamp(0, 1) as u32),
     operator("step($A, $B)", &[Float], Shape::Same, |kind, [a, b, _]| u32::from(!less(kind, b, a))),
     operator("lerp($A, $B, saturate($C))", &[Float], Shape::Same, |_, [a, b, c]| if c as i32 > 0 { b } else { a }),

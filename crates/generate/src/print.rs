@@ -27,6 +27,15 @@ float4 main() : COLOR
     return RUN(input);
 }";
 
+const VERTEX_ENTRY: &str = "\
+float4 input : register(c0);
+
+float4 main(float4 position : POSITION, out float4 result : TEXCOORD) : POSITION
+{
+    result = RUN(input);
+    return position;
+}";
+
 impl fmt::Display for Program {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut printer = Printer { program: self, text: String::new(), depth: 0 };
@@ -34,7 +43,11 @@ impl fmt::Display for Program {
         for (index, function) in self.functions.iter().enumerate() {
             printer.function(index, function);
         }
-        let entry = if self.flavour.word() == Kind::Float { PIXEL_ENTRY } else { COMPUTE_ENTRY };
+        let entry = match self.flavour {
+            flavour if flavour.is_vertex() => VERTEX_ENTRY,
+            Flavour::Direct3d9(_) => PIXEL_ENTRY,
+            _ => COMPUTE_ENTRY,
+        };
         let entry = entry.replace("THREADS", &self.inputs.len().to_string());
         writeln!(
             formatter,

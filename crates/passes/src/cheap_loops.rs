@@ -11,7 +11,7 @@ use crate::Liveness;
 use crate::direct3d9::{Counted, Trips};
 
 /// A loop stays if it would unroll to more instructions.
-const LARGEST: usize = 4096;
+const LARGEST: usize = 1024;
 /// About what the loop itself costs, in instructions.
 const OVERHEAD: usize = 16;
 

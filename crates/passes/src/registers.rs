@@ -106,6 +106,9 @@ pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
             model < Model(6, 0) || module.variables[id].resource().is_some_and(|found| found.count.is_none())
         });
         placed.sort_unstable();
+        // Before model 4, an array of samplers is one variable for each dimension.
+        let name = |id| &module.variables[id].name;
+        placed.dedup_by(|a, b| model < Model(4, 0) && (a.0, a.1, name(a.3)) == (b.0, b.1, name(b.3)));
         if let Some(pair) = placed.windows(2).find(|pair| pair[0].0 == pair[1].0 && pair[1].1 < pair[0].2) {
             return Err(overlap(&module.variables[pair[0].3], &module.variables[pair[1].3]));
         }

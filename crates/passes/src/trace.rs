@@ -1,9 +1,9 @@
 //! Ops that need to know which declaration a value came from, which only inlining reveals.
 
-use prismc_base::{Diagnostic, Result};
+use prismc_base::{Diagnostic, Error, Model, Position, Result};
 use prismc_ir::{
     Builder, Data, Detail, Dimension, Function, Image, Instruction, Op, Register, Resource, ResourceKind,
-    Storage, Value, Values, VariableId,
+    Storage, Value, Values, Variable, VariableId,
 };
 
 #[derive(Default)]
@@ -43,7 +43,13 @@ impl Tracer {
     ) -> Result<Value> {
         let sampler = builder.function.resource(sampler).expect("handles were checked");
         let module = &mut *builder.module;
-        let known = self.pairs.iter().find(|pair| pair.0 == sampler.variable).map(|pair| pair.1);
+        let has_dimension = |texture| {
+            module.variables[texture].resource().is_some_and(|resource| resource.image.dimension == dimension)
+        };
+        // Before model 4, each element of an array has a dimension of its own.
+        let may_differ = module.profile.model < Model(4, 0) && sampler.index.is_some();
+        let textures = self.pairs.iter().filter(|pair| pair.0 == sampler.variable);
+        let known = textures.map(|pair| pair.1).find(|&texture| !may_differ || has_dimension(texture));
         let texture = known.unwrap_or_else(|| {
             let mut texture = module.variables[sampler.variable].clone();
             let Resource { count, register, .. } = *texture.resource().expect("a sampler is a resource");
@@ -60,12 +66,15 @@ impl Tracer {
         });
         let declared = &module.variables[texture];
         if declared.resource().is_some_and(|resource| resource.image.dimension != dimension) {
-            let message =
-                format!("the sampler `{}` is used with textures of different dimensions", declared.name);
-            return Err(Diagnostic::error(builder.position, message).with_code(4539));
+            return Err(mixed_dimensions(declared, builder.position));
         }
         Ok(sampler.index.map_or(texture.into(), |index| builder.binary(Op::Element, texture.into(), index)))
     }
+}
+
+pub(crate) fn mixed_dimensions(sampler: &Variable, position: Position) -> Error {
+    let message = format!("the sampler `{}` is used with textures of different dimensions", sampler.name);
+    Diagnostic::error(position, message).with_code(4539)
 }
 
 /// Which values a `NonUniform` may feed. Empty if the function has none.

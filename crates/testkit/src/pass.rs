@@ -87,9 +87,14 @@ pub struct Draw {
     pub sample_mask: u32,
     /// Left, top, width and height. Without any, one covers the targets.
     pub viewports: Vec<[f32; 4]>,
+    /// How far Vulkan's viewports move right and down, in pixels.
+    pub origin: f32,
 }
 
 impl Draw {
+    /// Direct3D 9 has the centres of its pixels at whole coordinates.
+    pub const DIRECT3D_9_ORIGIN: f32 = 0.5;
+
     /// A draw with no vertex buffers and no targets yet.
     pub fn new(primitives: Primitives) -> Self {
         Self {
@@ -101,6 +106,7 @@ impl Draw {
             depth_bounds: None,
             sample_mask: u32::MAX,
             viewports: Vec::new(),
+            origin: 0.0,
         }
     }
 }

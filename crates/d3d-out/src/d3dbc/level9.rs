@@ -40,12 +40,14 @@ pub fn write_level9(module: &Module, map: &Map, options: Options) -> Result<Leve
         target,
     };
     let [loops, bools] = [&map.integers, &map.bools].map(|words| words.iter().zip(0..).map(scalar).collect());
-    let sampler = |(&(texture, sampler), target): (&(u32, u32), u8)| SamplerMapping {
-        texture: texture as u8,
-        sampler: sampler as u8,
-        target,
+    let sampler = |(pair, target): (&Option<(u32, u32)>, usize)| {
+        pair.map(|(texture, sampler)| SamplerMapping {
+            texture: texture as u8,
+            sampler: sampler as u8,
+            target: target as u8,
+        })
     };
-    let samplers = map.samplers.iter().zip(0..).map(sampler).collect();
+    let samplers = map.samplers.iter().zip(0..).filter_map(sampler).collect();
     Ok(Level9 { program, buffers, loops, bools, samplers, position_offset })
 }
 

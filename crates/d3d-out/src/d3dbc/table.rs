@@ -45,6 +45,13 @@ pub(super) fn describe(module: &Module, options: Options) -> Result<ConstantTabl
         }
     }
     constants.sort_by(|a, b| a.name.cmp(&b.name));
+    // An array of samplers is one variable for each dimension that it is used with.
+    constants.dedup_by(|later, first| {
+        let is_same =
+            later.set == RegisterSet::Sampler && (&later.name, later.set) == (&first.name, first.set);
+        first.count = first.count.max(if is_same { later.count } else { 0 });
+        is_same
+    });
     let (creator, target) =
         (concat!("prismc ", env!("CARGO_PKG_VERSION")).into(), module.profile.to_string());
     Ok(ConstantTable { creator, target, compile_flags: options.compile_flags | NO_PRESHADER, constants })

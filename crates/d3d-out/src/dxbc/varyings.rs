@@ -60,7 +60,7 @@ const SYSTEM_VALUES: [(Builtin, &str, SystemValue, SystemName); 11] = [
     (Builtin::VertexId, "", SystemValue::VertexId, SystemName::VertexId),
     (Builtin::InstanceId, "", SystemValue::InstanceId, SystemName::InstanceId),
     (Builtin::PrimitiveId, "", SystemValue::PrimitiveId, SystemName::PrimitiveId),
-    (Builtin::FrontFace, "", SystemValue::IsFrontFace, SystemName::IsFrontFace),
+    (Builtin::FrontFace, "SV_IsFrontFace", SystemValue::IsFrontFace, SystemName::IsFrontFace),
     (Builtin::SampleIndex, "", SystemValue::SampleIndex, SystemName::SampleIndex),
 ];
 

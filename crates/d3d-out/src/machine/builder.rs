@@ -102,15 +102,22 @@ impl<O: Opcode> Builder<O> {
                 continue;
             }
             let (origin, region) = (self.next_origin(), self.open[self.open.len() - 1]);
-            let mut fresh = Positions::new();
-            for position in set {
+            let key = |position: usize| {
                 let mut key = Key { opcode, saturate, precise, sources: read(position) };
                 if opcode.is_commutative() {
                     key.sources[..2].sort_unstable();
                 }
+                key
+            };
+            // The same goes for reusing only some.
+            let is_known =
+                |&position: &usize| self.known.get(&key(position)).is_some_and(|known| self.regions[known.1]);
+            let (reuses, mut fresh) = (set.len() == 1 || set.iter().all(is_known), Positions::new());
+            for position in set {
                 let next = (self.code.origins.next_id(), region);
-                let known = self.known.entry(key).or_insert(next);
-                if *known == next || !self.regions[known.1] {
+                let known = self.known.entry(key(position)).or_insert(next);
+                if *known == next || !self.regions[known.1] || !reuses && self.code.origins[known.0] != origin
+                {
                     *known = next;
                     self.code.origins.push(origin);
                     fresh.push(position);

@@ -59,7 +59,11 @@ impl Composer {
         let word = self.program.flavour.word();
         let any = self.value(&Type::Vector(word, 1), depth);
         match word {
-            Kind::Float => Expression::Operation(&FLOAT_BOUND, word, vec![any]),
+            Kind::Float => Expression::Operation(
+                &FLOAT_BOUND,
+                word,
+                vec![any, Expression::Literal(word, limit as u32 - 1)],
+            ),
             _ => Expression::Operation(&REMAINDER, word, vec![any, Expression::Literal(word, limit as u32)]),
         }
     }
@@ -198,9 +202,10 @@ impl Composer {
             _ => {
                 let (_, length) = of.elements()?;
                 let flavour = self.program.flavour;
-                let may_vary =
-                    access == Access::Read || matches!(of, Type::Array(..)) || flavour.goes_beyond_fxc();
-                Some(Step::Index(if flavour.has_integers() && may_vary && depth > 0 && self.chance(50) {
+                let may_vary = access == Access::Read
+                    || matches!(of, Type::Array(..)) && flavour.has_integers()
+                    || flavour.goes_beyond_fxc();
+                Some(Step::Index(if may_vary && depth > 0 && self.chance(50) {
                     self.small(length, depth - 1)
                 } else {
                     Expression::Literal(Kind::Uint, self.random.u32(..length as u32))

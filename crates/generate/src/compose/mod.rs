@@ -71,7 +71,12 @@ impl Composer {
     fn compose(mut self) -> Program {
         let flavour = self.program.flavour;
         let words = Type::Vector(flavour.word(), 4);
-        let (functions, budget, invocations) = if flavour.has_integers() { (4, 240, 16) } else { (2, 50, 4) };
+        let (functions, budget, invocations) = match flavour {
+            Flavour::Direct3d9("ps_3_0" | "vs_3_0") => (2, 50, 4),
+            Flavour::Direct3d9("ps_2_a" | "ps_2_b") => (2, 24, 4),
+            Flavour::Direct3d9(_) => (1, 12, 4),
+            _ => (4, 240, 16),
+        };
         for _ in 0..self.random.usize(..3) {
             let members = (0..self.random.usize(1..4)).map(|_| self.any_type()).collect();
             self.program.structs.push(members);

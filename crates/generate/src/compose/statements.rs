@@ -102,7 +102,7 @@ impl Composer {
         let statement = match self.random.u32(..100) {
             0..24 if may_nest => Some(self.branch(context)),
             24..42 if may_nest => Some(self.repeat(context)),
-            42..50 if may_nest && flavour.has_integers() => Some(self.switch(context)),
+            42..50 if may_nest => Some(self.switch(context)),
             50..62 => self.call(statements),
             62..68 => Some(self.declaration()),
             68..80 if !self.is_pure => {
@@ -175,7 +175,8 @@ impl Composer {
         let word = self.program.flavour.word();
         let form =
             self.pick(&[LoopForm::For, LoopForm::For, LoopForm::While, LoopForm::DoWhile, LoopForm::Endless]);
-        let (is_fixed, trips) = (self.chance(50), self.random.usize(1..MOST_TRIPS));
+        let is_dynamic = self.program.flavour.has_dynamic_loops();
+        let (is_fixed, trips) = (self.chance(50) || !is_dynamic, self.random.usize(1..MOST_TRIPS));
         let attribute = self.pick(&["", "[loop] ", if is_fixed { "[unroll] " } else { "" }]);
         let outer_trips = self.trips;
         self.trips *= trips as isize;

@@ -1,10 +1,10 @@
 //! Which types convert to which, by themselves or through a cast, and the nodes that convert them.
 
-use prismc_base::{Diagnostic, Span};
+use prismc_base::{Diagnostic, Model, Span};
 
 use super::expressions::Operand;
 use super::{Checked, Checker, fold};
-use crate::tree::{Contents, EffectObject, ExpressionKind, Object, ObjectKind, Shape, Type, TypeId};
+use crate::tree::{Contents, EffectObject, ExpressionKind, Object, ObjectKind, Scalar, Shape, Type, TypeId};
 use crate::{Reported, Version, syntax};
 
 impl Checker<'_> {
@@ -154,8 +154,18 @@ impl Checker<'_> {
     }
 
     fn reshape(&mut self, mut operand: Operand, to: TypeId) -> Operand {
+        let is_old = self.dialect.profile.model < Model(4, 0);
+        if is_old && self.program.types.numeric(to).is_some_and(|to| to.scalar == Scalar::Uint) {
+            let is_negative = self.literal(operand.id).is_some_and(|value| value.float() < 0.0);
+            _ = self.refuse_as_unsigned(is_negative, operand);
+        }
         let types = &self.program.types;
         match (types.numeric(operand.ty), types.numeric(to)) {
+            // There a large `uint` keeps its value as an `int`, which only lowering can express.
+            (Some(from), Some(to))
+                if is_old
+                    && (from.scalar, to.scalar) == (Scalar::Uint, Scalar::Int)
+                    && self.literal(operand.id).is_some_and(|value| value.integer() > i32::MAX.into()) => {}
             (Some(from), Some(numeric)) if from.shape == Shape::Scalar => {
                 let scalar = if numeric.shape == Shape::Scalar { to } else { TypeId::scalar(numeric.scalar) };
                 operand = self.retype(operand, scalar);
@@ -172,6 +182,13 @@ impl Checker<'_> {
         }
         let reshape = self.program.types.reshape(operand.ty, to);
         self.add(ExpressionKind::Convert { operand: operand.id, reshape }, to, self.span_of(operand))
+    }
+
+    /// Before model 4 FXC makes a `uint` only of what it can prove not to be negative.
+    pub(super) fn refuse_as_unsigned(&mut self, is_unproven: bool, operand: Operand) -> Checked<()> {
+        let is_old = self.dialect.refuses_as_fxc() && self.dialect.profile.model < Model(4, 0);
+        let message = "before model 4, a `uint` must be made from a number that can't be negative";
+        self.refuse_if(is_old && is_unproven, 3548, self.span_of(operand), message)
     }
 
     /// Gives a scalar made of literals another scalar type in place, so that they lose no digits on the way.

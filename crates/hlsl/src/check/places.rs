@@ -95,7 +95,12 @@ impl Checker<'_> {
                     }
                     base
                 }
-                ExpressionKind::Convert { reshape: Reshape::Splat, .. } => return Err(Obstacle::Repeats),
+                // Before model 4, the last component wins.
+                ExpressionKind::Convert { reshape: Reshape::Splat, .. }
+                    if self.dialect.profile.model >= Model(4, 0) || types.numeric(ty).is_none() =>
+                {
+                    return Err(Obstacle::Repeats);
+                }
                 ExpressionKind::Convert { operand, .. } => {
                     let is_twice = self.changes_scalar(operand) && self.dialect.profile.model >= Model(4, 0);
                     if (self.dialect.refuses_as_dxc() && self.changes_scalar(id))
@@ -164,6 +169,17 @@ impl Checker<'_> {
             };
         }
         self.store_to(target).map(|()| first)
+    }
+
+    /// Whether `id` names a uniform, or a part of one.
+    pub(super) fn is_uniform(&self, id: ExpressionId) -> bool {
+        match self.program[id].kind {
+            ExpressionKind::Field { base, .. } | ExpressionKind::Swizzle { base, .. } => {
+                self.is_uniform(base)
+            }
+            ExpressionKind::Variable(id) => matches!(self.program[id].storage, Storage::Uniform(_)),
+            _ => false,
+        }
     }
 
     /// Whether `id` names the same place whenever it is evaluated.

@@ -238,6 +238,9 @@ impl Checker<'_> {
                 ));
             }
         };
+        // FXC's selector is a `uint`.
+        let is_signed = scalar.is_signed() && self.numeric(operand.ty).scalar != Scalar::Bool;
+        self.refuse_as_unsigned(is_signed && self.is_uniform(operand.id), operand)?;
         self.body().has_enum_switch |= matches!(self.program.types.get(operand.ty), Type::Enum { .. });
         Ok((self.coerce(operand, TypeId::scalar(scalar)).id, scalar))
     }

@@ -267,6 +267,11 @@ impl Lowering<'_> {
         mask: Mask,
     ) -> Result<()> {
         let [own, whole] = [ty, base.ty].map(|ty| self.numeric(ty));
+        // Before model 4, what is stored through several casts is converted by the outermost alone.
+        if let (Kind::Components { base, picks: inner }, ..=3) = (&base.kind, self.dialect.profile.model.0) {
+            let picks = picks.map(|pick| inner[usize::from(pick / 4 * whole.shape.columns() + pick % 4)]);
+            return self.write_components(ty, base, &picks, leaves, mask);
+        }
         let convert = |&leaf| convert_scalars(&mut self.builder, leaf, own.scalar, whole.scalar);
         let leaves: Values = leaves.iter().map(convert).collect();
         let nothing = self.builder.undefined(value_type(whole.scalar, 1));

@@ -23,6 +23,9 @@ pub(super) type Components = SmallVec<[Component; 16]>;
 pub(super) fn convert_scalars(builder: &mut Builder<'_>, value: Value, from: Scalar, to: Scalar) -> Value {
     let ty = value_type(to, value.ty().lanes);
     let op = match (from.is_float(), to.is_float()) {
+        _ if (from, to) == (Scalar::Uint, Scalar::Int) => {
+            return super::whole_floats::from_unsigned(builder, value).unwrap_or(value);
+        }
         _ if ty == value.ty() => return value,
         (is_float, _) if to == Scalar::Bool => {
             return builder.with_bits(if is_float { Op::FNe } else { Op::INe }, value, 0);

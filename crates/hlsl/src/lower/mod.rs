@@ -28,6 +28,7 @@ mod statements;
 mod survey;
 mod uniforms;
 mod variables;
+mod whole_floats;
 
 use prismc_base::{Budget, Diagnostic, Diagnostics, Error, Interner, Limit, Model, Result, Span, Symbol};
 use prismc_ir::{Builder, Flags, Module};

@@ -1,9 +1,9 @@
 //! Unary and binary operators, leaf by leaf.
 
-use prismc_ir::{Flags, Op, Value, Values};
+use prismc_ir::{Builder, Flags, Op, Value, Values};
 
 use super::conversions::convert_scalars;
-use super::{Lowering, error};
+use super::{Lowering, error, whole_floats};
 use crate::tree::{BinaryOperator, Scalar, TypeId, UnaryOperator};
 
 /// The op for floats, for signed integers and for the rest.
@@ -37,8 +37,12 @@ impl Lowering<'_> {
         };
         let is_loose = operator == UnaryOperator::Not && self.follows_fxc();
         let flags = if is_loose { Flags::ORDERED } else { Flags::empty() };
-        self.builder
-            .with_flags(flags, |builder| operand.iter().map(|&leaf| builder.unary(op, leaf)).collect())
+        let negates = op == Op::INeg && self.scalar(ty).is_signed();
+        let apply = |builder: &mut Builder<'_>, leaf| match op {
+            _ if negates && let Some(negated) = whole_floats::negate(builder, leaf) => negated,
+            _ => builder.unary(op, leaf),
+        };
+        self.builder.with_flags(flags, |builder| operand.iter().map(|&leaf| apply(builder, leaf)).collect())
     }
 
     /// `ty` is that of both operands.
@@ -66,6 +70,7 @@ impl Lowering<'_> {
                     [left, right].map(|truth| convert_scalars(builder, truth, scalar, Scalar::Uint));
                 builder.apply(op, &operands)
             }
+            Op::SDiv if let Some(quotient) = whole_floats::divide(builder, left, right) => quotient,
             _ => builder.binary(op, left, right),
         };
         left.iter().zip(right).map(apply).collect()

@@ -50,6 +50,12 @@ impl Builder<'_> {
         if self.module.profile.model >= Model(6, 0) && is_undefined_division(op, &constants) {
             return Some(self.zero(ty));
         }
+        // Before model 4 an integer is a whole float, which may be too large for its type.
+        let is_wide =
+            |constant: &Constant| (0..ty.lanes.into()).any(|lane| constant.float(lane) > i32::MAX.into());
+        if op == Op::FToS && self.flags.contains(Flags::UNCHECKED) && is_wide(&constants[0]) {
+            return None;
+        }
         match fold(op, ty, &constants) {
             Some(constant) => Some(self.constant(constant)),
             None if op.signature() == crate::Signature::Integer(2) => None,

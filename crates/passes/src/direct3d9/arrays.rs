@@ -15,7 +15,7 @@ pub(super) fn budget() -> Budget {
 /// Replaces the loads and stores that index a local or a table. The next pass forwards what is left.
 pub(super) fn remove_indexing(module: &mut Module, rules: Rules) -> Result<()> {
     let is_array = |id| matches!(module.variables[id].storage, Storage::Local | Storage::Table(_));
-    if !rules.for_bytecode || !module.functions[module.entry].variables().any(is_array) {
+    if !module.functions[module.entry].variables().any(is_array) {
         return Ok(());
     }
     let mut budget = budget();

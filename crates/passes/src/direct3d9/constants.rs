@@ -1,7 +1,8 @@
 //! Gives each uniform its constant registers, as FXC does.
 //!
-//! A uniform takes only as many as reach the last that is read. One with a `register` reserves its whole
-//! size, even unused. The others go to the first gap, longest first and then in the order of declaration.
+//! A uniform takes only as many as reach the last that is read, or all if `a0` indexes it. One with a
+//! `register` reserves its whole size, even unused. The others go to the first gap, longest first and then
+//! in the order of declaration.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -71,7 +72,7 @@ fn allocate(module: &mut Module, file: ConstantFile, reads: &[Read]) -> Result<V
     for read in reads {
         let range =
             ranges.entry((read.buffer, read.member)).or_insert(ConstantRange { file, first: 0, count: 0 });
-        range.count = range.count.max(read.last() + 1 - start(module, read));
+        range.count = range.count.max(read.last(module) + 1 - start(module, read));
     }
 
     let (mut taken, mut given, mut waiting) = (Taken::default(), Vec::new(), Vec::new());

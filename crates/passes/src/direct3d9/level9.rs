@@ -2,8 +2,10 @@
 //! runtime copies from there to Direct3D 9's registers by a map.
 //!
 //! As in FXC, the buffers that are indexed come first and whole. A vertex shader's position offset
-//! follows, and then the registers that are read of the other buffers.
+//! follows, and then the registers that are read of the other buffers, each converted from the first lane
+//! that is read.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use prismc_base::{Diagnostics, Result, Stage};
@@ -11,6 +13,7 @@ use prismc_ir::{ConstantFile, Module, Number, Register, Resource, Storage, Varia
 
 use super::reads::{REGISTER, Read, number_at};
 use super::{Rules, arrays, floats, samplers, statics};
+use crate::Liveness;
 
 /// Each list is in the order of its Direct3D 9 registers.
 #[derive(Debug, Default)]
@@ -19,8 +22,8 @@ pub struct Map {
     pub floats: Vec<Option<Row>>,
     pub integers: Vec<Word>,
     pub bools: Vec<Word>,
-    /// The `t` and the `s` register.
-    pub samplers: Vec<(u32, u32)>,
+    /// The `t` and the `s` register. None for an element of an array that isn't sampled.
+    pub samplers: Vec<Option<(u32, u32)>>,
 }
 
 /// One register of a constant buffer.
@@ -90,11 +93,17 @@ fn map_floats(module: &mut Module, rules: Rules, map: &mut Map) -> Result<()> {
     let mut targets = BTreeMap::new();
     for read in &reads {
         let first = if indexed.contains(&read.buffer) { 0 } else { read.first() };
-        for row in (first..=read.last()).rev() {
+        for row in (first..=read.last(module)).rev() {
             if targets.insert(key(read, row), 0).is_some() {
                 break;
             }
         }
+    }
+    let (liveness, mut wanted) =
+        (Liveness::new(module, &module.functions[module.entry]), BTreeMap::<_, u8>::new());
+    for read in &reads {
+        let lanes = if read.lane.is_some() { read.ty.mask() } else { liveness.lanes(read.instruction) };
+        *wanted.entry(key(read, read.first())).or_default() |= lanes << (read.offset % REGISTER / 4);
     }
     let mut lacks_offset = module.profile.stage == Stage::Vertex;
     for (&(is_sparse, buffer, id, register), target) in &mut targets {
@@ -104,7 +113,10 @@ fn map_floats(module: &mut Module, rules: Rules, map: &mut Map) -> Result<()> {
         let number = |lane: u32| {
             let offset = register * REGISTER + 4 * lane;
             let mut uniforms = resource(module, id).uniforms.iter();
-            uniforms.find_map(|uniform| number_at(&uniform.ty, offset.checked_sub(uniform.offset)?))
+            let number =
+                uniforms.find_map(|uniform| number_at(&uniform.ty, offset.checked_sub(uniform.offset)?));
+            number
+                .filter(|_| !is_sparse || lane >= wanted[&(is_sparse, buffer, id, register)].trailing_zeros())
         };
         *target = map.floats.len() as u32;
         map.floats.push(Some(Row {
@@ -120,11 +132,15 @@ fn map_floats(module: &mut Module, rules: Rules, map: &mut Map) -> Result<()> {
 
 fn map_samplers(module: &mut Module, rules: Rules, map: &mut Map) -> Result<()> {
     let (pairs, mut targets) = (samplers::find(module, rules)?, BTreeMap::new());
-    for (&pair, &count) in &pairs {
+    let mut order: Vec<_> = pairs.iter().collect();
+    order.sort_by_key(|(pair, _)| (Reverse(resource(module, pair.image).count), pair.rank(module)));
+    for (&pair, elements) in order {
         targets.insert(pair, Register { index: Some(map.samplers.len() as u32), ..Register::default() });
         let (image, sampler) = (register(module, pair.image), register(module, pair.sampler) + pair.element);
         let step = u32::from(resource(module, pair.image).paired_sampler == Some(pair.sampler));
-        map.samplers.extend((0..count).map(|element| (image + element, sampler + step * element)));
+        map.samplers.extend((0..samplers::reach(elements)).map(|element| {
+            elements.contains(&element).then_some((image + element, sampler + step * element))
+        }));
     }
     samplers::combine(module, &pairs, |pair| targets[&pair])
 }

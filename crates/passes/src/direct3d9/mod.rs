@@ -6,17 +6,20 @@
 //!
 //! | Module | Its part |
 //! |---|---|
-//! | `jumps` | Removes `switch` and `continue` |
+//! | `returns`, `jumps` | Remove early returns, `switch` and `continue` |
 //! | `counted`, `bounds`, `unrolling` | Which loops have a count, and which stay loops |
 //! | `statics` | Loops and branches that `i` and `b` registers control |
 //! | `reads`, `floats` | Uniforms and varyings, which hold only floats |
+//! | `mirrors` | Local arrays that only copy a uniform |
 //! | `constants`, `samplers` | FXC's choice of registers |
 //! | `level9` | The same for a feature level, as a map from model 4's registers |
 //! | `arrays` | Indexing, where the machine has none |
+//! | `arithmetic` | The machine's corner cases, for other targets |
 //!
 //! Integers stay integers in the IR. An `UNCHECKED` conversion from a float says that the float is
 //! whole already, and an `UNCHECKED` test against zero that it is 0 or 1.
 
+mod arithmetic;
 mod arrays;
 mod bounds;
 mod constants;
@@ -25,7 +28,9 @@ mod counted;
 mod floats;
 mod jumps;
 pub mod level9;
+mod mirrors;
 mod reads;
+mod returns;
 mod samplers;
 mod statics;
 mod unrolling;
@@ -81,12 +86,16 @@ pub fn prepare(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics)
     shape(module, rules, diagnostics)?;
     constants::bind(module, rules)?;
     samplers::bind(module, rules)?;
-    arrays::remove_indexing(module, rules)
+    if rules.for_bytecode { arrays::remove_indexing(module, rules) } else { arithmetic::imitate(module) }
 }
 
 /// Inlines, unrolls, and leaves only what is live.
 fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Result<()> {
+    if rules.fxc_limits {
+        check::recursion(module)?;
+    }
     rewrite(module, |module, _, function| Ok(jumps::simplify(module, function)))?;
+    returns::unify(module);
     let (flow, fxc_limits) = (Flow::of(module.profile), rules.fxc_limits);
     for round in 1..=MOST_ROUNDS {
         let mut again = specialize(module, Mode { target: &NEUTRAL, fxc_limits, reshape: true })?;

@@ -1,6 +1,6 @@
 //! Which registers of its buffer each load of a uniform reads.
 
-use prismc_base::{Diagnostic, Result};
+use prismc_base::{Diagnostic, Result, Stage};
 use prismc_ir::{
     Class, Data, Function, Module, Number, Op, ResourceKind, SourceType, Type, Uniform, Value, VariableId,
 };
@@ -35,11 +35,15 @@ pub(super) struct Index {
 }
 
 impl Read {
+    /// In the order of the code.
     pub(super) fn all(module: &Module) -> Result<Vec<Read>> {
         let function = &module.functions[module.entry];
-        (0..function.instructions.len())
-            .filter_map(|index| Read::of(module, function, index).transpose())
-            .collect()
+        let mut reads = super::mirrors::reads(module, function);
+        for index in 0..function.instructions.len() {
+            reads.extend(Read::of(module, function, index)?);
+        }
+        reads.sort_by_key(|read| read.instruction);
+        Ok(reads)
     }
 
     /// None if the instruction doesn't load a uniform.
@@ -103,7 +107,22 @@ impl Read {
         self.offset / REGISTER
     }
 
-    pub(super) fn last(&self) -> u32 {
+    /// The last that FXC keeps for it. What `a0` indexes counts as read whole, but for the later fields of a
+    /// simple array's last struct.
+    pub(super) fn last(&self, module: &Module) -> u32 {
+        if self.indices.is_empty() || module.profile.stage != Stage::Vertex {
+            return self.last_reached();
+        }
+        let Uniform { offset, ty, .. } = self.uniform(module);
+        let field = ty.fields.iter().rfind(|field| field.offset <= (self.offset - offset) % ty.stride.max(1));
+        let end = match (&ty.lengths[..], field) {
+            ([length], Some(field)) => (length - 1) * ty.stride + field.offset + field.ty.size,
+            _ => ty.size,
+        };
+        self.last_reached().max((offset + end - 1) / REGISTER)
+    }
+
+    fn last_reached(&self) -> u32 {
         self.first() + self.indices.iter().map(|index| index.stride * (index.length - 1)).sum::<u32>()
     }
 }

@@ -5,7 +5,7 @@
 //! then given as for constants, but those pairs come before the samplers of `tex2D` and its kin.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use prismc_base::{Diagnostic, Result};
 use prismc_ir::{
@@ -26,8 +26,25 @@ pub(super) struct Pair {
     pub(super) image: VariableId,
 }
 
-/// How many elements of its image each pair needs.
-pub(super) type Pairs = BTreeMap<Pair, u32>;
+impl Pair {
+    /// FXC's order among pairs of one length: by sampler and then by texture, those with a `register` first.
+    pub(super) fn rank(self, module: &Module) -> impl Ord + use<> {
+        let rank = |id| (!resource(module, id).register.explicit, id);
+        (self.is_legacy, rank(self.sampler), self.element, rank(self.image))
+    }
+
+    /// The elements of an array of samplers may have different dimensions, and still have one run of registers.
+    fn owner(self) -> Pair {
+        if self.is_legacy { Pair { image: self.sampler, ..self } } else { self }
+    }
+}
+
+/// The elements of its image that each pair samples.
+pub(super) type Pairs = BTreeMap<Pair, BTreeSet<u32>>;
+
+pub(super) fn reach(elements: &BTreeSet<u32>) -> u32 {
+    elements.last().map_or(0, |last| last + 1)
+}
 
 fn resource(module: &Module, id: VariableId) -> &Resource {
     module.variables[id].resource().expect("a handle is a resource's")
@@ -48,12 +65,10 @@ fn sampled(module: &Module, function: &Function, instruction: &Instruction) -> O
 
 pub(super) fn find(module: &Module, rules: Rules) -> Result<Pairs> {
     let (function, mut pairs) = (&module.functions[module.entry], Pairs::new());
+    let mut images = BTreeMap::new();
     for instruction in &function.instructions {
         let Some((pair, index)) = sampled(module, function, instruction) else { continue };
-        if !pair.is_legacy
-            && resource(module, pair.sampler).count.is_some()
-            && (rules.fxc_limits || pair.element == u32::MAX)
-        {
+        if pair.element == u32::MAX || pair.element > 0 && rules.fxc_limits {
             let message = format!("{} can't pair a texture with an array of samplers", module.profile);
             return Err(Diagnostic::error(instruction.position, message).with_code(4581));
         }
@@ -63,7 +78,13 @@ pub(super) fn find(module: &Module, rules: Rules) -> Result<Pairs> {
             None if length > 0 => length,
             _ => return Err(crate::check::out_of_bounds(instruction.position)),
         };
-        pairs.entry(pair).and_modify(|count| *count = needed.max(*count)).or_insert(needed);
+        if *images.entry((pair.owner(), needed)).or_insert(pair.image) != pair.image {
+            return Err(crate::trace::mixed_dimensions(
+                &module.variables[pair.sampler],
+                instruction.position,
+            ));
+        }
+        pairs.entry(pair).or_default().insert(needed - 1);
     }
     Ok(pairs)
 }
@@ -77,19 +98,22 @@ pub(super) fn bind(module: &mut Module, rules: Rules) -> Result<()> {
             taken.take(first.into(), u64::from(first) + u64::from(resource.count.unwrap_or(1)));
         }
     }
-    let mut order: Vec<_> = pairs.iter().map(|(&pair, &count)| (Reverse(count), pair)).collect();
-    order.sort_unstable();
+    let mut order: Vec<_> = pairs.iter().map(|(&pair, elements)| (Reverse(reach(elements)), pair)).collect();
+    order.sort_by_key(|&(count, pair)| (count, pair.rank(module)));
     let mut registers = BTreeMap::new();
     for (Reverse(count), pair) in order {
+        if registers.contains_key(&pair.owner()) {
+            continue;
+        }
         let mut register = resource(module, if pair.is_legacy { pair.sampler } else { pair.image }).register;
         if register.index.is_none() {
             let first = taken.first_gap(count.into());
             taken.take(first, first + u64::from(count));
             register.index = Some(first as u32);
         }
-        registers.insert(pair, register);
+        registers.insert(pair.owner(), register);
     }
-    combine(module, &pairs, |pair| registers[&pair])
+    combine(module, &pairs, |pair| registers[&pair.owner()])
 }
 
 /// Makes the code use a new sampler and a new image for each pair.
@@ -97,8 +121,10 @@ pub(super) fn combine(module: &mut Module, pairs: &Pairs, register: impl Fn(Pair
     if pairs.is_empty() {
         return Ok(());
     }
-    let combined: BTreeMap<_, _> =
-        pairs.iter().map(|(&pair, &count)| (pair, declare(module, pair, count, register(pair)))).collect();
+    let combined: BTreeMap<_, _> = pairs
+        .iter()
+        .map(|(&pair, elements)| (pair, declare(module, pair, reach(elements), register(pair))))
+        .collect();
     edit_entry(module, |copier, index, operands| {
         let Some((pair, element)) =
             sampled(copier.builder.module, copier.source, &copier.source.instructions[index])

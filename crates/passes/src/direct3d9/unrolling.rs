@@ -1,7 +1,7 @@
 //! Which loops are unrolled: those that the profile can't run, those that index arrays, and small ones.
 
 use prismc_base::{Id, Stage};
-use prismc_ir::{Detail, Effect, Function, Hint, Label, Module, Op, Value};
+use prismc_ir::{Detail, Effect, Function, Hint, Label, Module, Op, Storage, Value};
 
 use super::counted::{Counted, Trips};
 use super::{Flow, statics};
@@ -23,7 +23,7 @@ pub(super) fn request(module: &mut Module, liveness: &Liveness, flow: Flow, fxc_
         staying.retain(|&end| end > index);
         let counted = Counted::find(module, function, outline, label);
         let (body, trips) =
-            (Body::of(function, liveness, label, counted), counted.map(|counted| counted.trips));
+            (Body::of(module, function, liveness, label, counted), counted.map(|counted| counted.trips));
         let can_stay = staying.len() < flow.loop_depth
             && match trips {
                 Some(Trips::TooMany) => false,
@@ -68,12 +68,18 @@ struct Body {
     /// Whether anything but the counter's test ends the loop.
     breaks: bool,
     has_derivatives: bool,
-    /// Whether an index is computed in the loop.
+    /// Whether the loop computes an index that `a0` can't hold.
     indexes: bool,
 }
 
 impl Body {
-    fn of(function: &Function, liveness: &Liveness, label: Label, counted: Option<Counted>) -> Body {
+    fn of(
+        module: &Module,
+        function: &Function,
+        liveness: &Liveness,
+        label: Label,
+        counted: Option<Counted>,
+    ) -> Body {
         let mut body = Body::default();
         let varies = |value: &Value| value.instruction().is_some_and(|index| index > label.index());
         for index in (label.index()..liveness.outline.end(label)).filter(|&index| liveness.lanes(index) != 0)
@@ -84,7 +90,13 @@ impl Body {
             body.size += usize::from(statics::takes_a_slot(op));
             body.breaks |= leaves && counted.is_none_or(|counted| counted.exit != index);
             body.has_derivatives |= effect == Effect::Derivative;
-            body.indexes |= function.access(instruction).is_some_and(|access| access.path.iter().any(varies))
+            let is_relative = |root: Value| {
+                let storage = root.variable().map(|id| &module.variables[id].storage);
+                module.profile.stage == Stage::Vertex
+                    && matches!(storage, Some(Storage::Resource(_) | Storage::Table(_)))
+            };
+            let access = function.access(instruction).filter(|access| !is_relative(access.root));
+            body.indexes |= access.is_some_and(|access| access.path.iter().any(varies))
                 || matches!(op, Op::Extract | Op::Insert) && varies(&function.operands(instruction)[1]);
         }
         body

@@ -5,8 +5,9 @@ mod state;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
+use prismc::{Format, Source};
 use prismc_base::{Model, Profile, Stage};
-use prismc_testkit::{Device, Primitives, Topology, Unsupported, Work, disassemble};
+use prismc_testkit::{Device, Draw, Primitives, Topology, Unsupported, Work, disassemble};
 
 use self::state::State;
 use crate::condition::Condition;
@@ -127,7 +128,11 @@ impl<'a> Runner<'a> {
         let model = if matches!(stage, Stage::Hull | Stage::Domain) { model.max(Model(5, 0)) } else { model };
         Request {
             code,
-            profile: Profile::new(stage, model),
+            profile: self
+                .requirements
+                .profile
+                .filter(|it| it.stage == stage)
+                .unwrap_or(Profile::new(stage, model)),
             flags: self.requirements.flags_at(model),
             spirv_flags: Vec::new(),
             is_held_to_fxc: model < Model(6, 0) && !self.requirements.is_beyond_fxc,
@@ -137,7 +142,17 @@ impl<'a> Runner<'a> {
 
     fn check_shader(&mut self, shader: &Shader, model: Model, toolchain: &mut Toolchain) -> Result<()> {
         let request = self.request(shader.stage, shader.code.clone(), model);
-        if self.is_refused(shader, model) {
+        if self.is_refused(shader, model)
+            && request.profile.model < Model(4, 0)
+            && !matches!(shader.stage, Stage::Vertex | Stage::Pixel)
+        {
+            toolchain.check_that_we_read_hlsl()?;
+            let profile = request.profile.to_string();
+            ensure!(
+                prismc::Options::from_flags(&["-T", &profile]).is_err(),
+                "`{profile}` must be no profile"
+            );
+        } else if self.is_refused(shader, model) {
             self.last.messages = toolchain.refuse(&request)?;
             let control = self.request(Stage::Vertex, Code::Hlsl(PASS_THROUGH.into()), model);
             let control = Request { flags: Vec::new(), includes: Files::default(), ..control };
@@ -186,7 +201,7 @@ impl<'a> Runner<'a> {
         if !matches!(command, Command::Set(_)) {
             check_features(self.requirements, device)?;
         }
-        let (stages, work) = match *command {
+        let (stages, mut work) = match *command {
             Command::Set(ref setting) => {
                 self.state.set(setting);
                 return Ok(());
@@ -208,7 +223,8 @@ impl<'a> Runner<'a> {
             api == Api::Vulkan || !self.state.has_fixed_state(),
             Skip("fixed state is set only on Vulkan".into())
         );
-        let mut shaders = Vec::new();
+        let (mut shaders, mut is_direct3d_9) =
+            (Vec::new(), model < Model(4, 0) || self.state.has_fixed_state());
         for &stage in stages {
             let given = self.shaders.iter().find(|it| it.stage == stage && !self.is_refused(it, model));
             let code = match (given, stage) {
@@ -218,11 +234,15 @@ impl<'a> Runner<'a> {
                 (None, _) => bail!("there is no {} shader", stage.name()),
             };
             let spirv_flags = self.state.spirv_flags(stage, &code);
-
+            is_direct3d_9 |=
+                matches!(&code, Code::Binary(bytes) if Source::new("", bytes).format() == Format::D3dbc);
             let request = Request { spirv_flags, ..self.request(stage, code, model) };
             let built =
                 session.toolchain.build(&request).with_context(|| format!("the {} shader", stage.name()))?;
             shaders.push(prismc_testkit::Shader::new(stage, built.code.clone()));
+        }
+        if let (Work::Draw(draw), true) = (&mut work, is_direct3d_9) {
+            draw.origin = Draw::DIRECT3D_9_ORIGIN;
         }
         self.state.run(device, shaders, work)
     }

@@ -1,7 +1,7 @@
 //! The `[require]` section.
 
-use anyhow::{Result, bail};
-use prismc_base::Model;
+use anyhow::{Result, anyhow, bail};
+use prismc_base::{Model, Profile};
 use prismc_testkit::Feature;
 
 use super::words::Words;
@@ -12,6 +12,8 @@ use crate::{Job, Route};
 pub(crate) struct Requirements {
     pub(crate) lowest: Option<Model>,
     pub(crate) below: Option<Model>,
+    /// Stands in for the plain profile of its stage.
+    pub(crate) profile: Option<Profile>,
     pub(crate) features: Vec<Feature>,
     /// For the compiler that reads the HLSL.
     pub(crate) flags: Vec<String>,
@@ -55,6 +57,8 @@ impl Requirements {
             self.lowest = Some(parse_model(words.word()?)?);
         } else if words.eat("shader model <") {
             self.below = Some(parse_model(words.word()?)?);
+        } else if words.eat("profile") {
+            self.profile = Some(Profile::parse(words.word()?).map_err(|error| anyhow!("{}", error.message))?);
         } else if words.eat("options:") {
             self.flags.extend(words.list(|words| words.choose(OPTIONS))?.into_iter().map(String::from));
         } else if words.eat("arguments:") {
@@ -99,8 +103,9 @@ impl Requirements {
             _ => true,
         };
         let mut flags: Vec<String> = self.flags.iter().filter(exists).cloned().collect();
-        // Given both orders, Microsoft's compilers take columns.
-        flags.sort_by_key(|flag| flag == "-Zpc");
+        // Given both orders, the suite expects columns.
+        let has_columns = flags.iter().any(|flag| flag == "-Zpc");
+        flags.retain(|flag| !(has_columns && flag == "-Zpr"));
         if model >= Model(6, 0) {
             flags.extend(["-flegacy-macro-expansion", "-flegacy-resource-reservation"].map(String::from));
         }

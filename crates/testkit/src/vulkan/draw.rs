@@ -134,7 +134,12 @@ fn topology(primitives: Primitives) -> (vk::PrimitiveTopology, u32) {
 fn viewports(draw: &Draw, area: vk::Extent2D) -> Vec<vk::Viewport> {
     let whole = [[0.0, 0.0, area.width as f32, area.height as f32]];
     let flip = |&[x, y, width, height]: &[f32; 4]| {
-        vk::Viewport::default().x(x).y(y + height).width(width).height(-height).max_depth(1.0)
+        vk::Viewport::default()
+            .x(draw.origin + x)
+            .y(draw.origin + y + height)
+            .width(width)
+            .height(-height)
+            .max_depth(1.0)
     };
     if draw.viewports.is_empty() { &whole[..] } else { &draw.viewports }.iter().map(flip).collect()
 }

@@ -10,7 +10,7 @@ mod operands;
 
 use prismc_base::{Position, Result};
 use prismc_d3d::d3dbc::{self, Comparison, File, Instruction, Opcode, Register, Relative, ResultFlags};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Placed;
@@ -45,6 +45,7 @@ pub(super) fn encode(
         position: Position::default(),
         busy: SmallVec::new(),
         held: Vec::new(),
+        clashes: operands::count_clashes(code),
         indices: code.places.values().filter_map(|place| place.indices[0]).collect(),
         addresses: [None; 4],
         siblings: Vec::new(),
@@ -71,6 +72,7 @@ struct Encoder<'a> {
     busy: SmallVec<[Register; 3]>,
     /// The copies that scratch registers still hold.
     held: Vec<Held>,
+    clashes: FxHashMap<Register, u32>,
     /// The cells that index constants.
     indices: FxHashSet<Cell>,
     /// What each lane of `a0` holds.

@@ -1,13 +1,16 @@
 //! Sources as registers, and the rule that one instruction reads one constant and one input.
 
+use std::cmp::Reverse;
+
 use prismc_d3d::d3dbc::{self, File, Register, Relative};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Encoder;
 use crate::d3dbc::literals::Numbers;
-use crate::d3dbc::operator::Operation;
+use crate::d3dbc::operator::{Code, Operation};
 use crate::d3dbc::swizzles::{Swizzles, Wanted, lanes_of, read_mask};
-use crate::machine::{Cell, Lane, Modifier, Reading};
+use crate::machine::{Cell, Lane, Modifier, Reading, Source};
 
 #[derive(Clone, Copy)]
 pub(super) struct Operand {
@@ -56,6 +59,25 @@ impl Operand {
     fn port(&self) -> (Register, Option<Cell>) {
         (self.register, self.index)
     }
+}
+
+/// How often each register is read beside another of its file, or a constant beside a literal. A copy of the
+/// one that does so most will serve most often.
+pub(super) fn count_clashes(code: &Code) -> FxHashMap<Register, u32> {
+    let mut clashes = FxHashMap::default();
+    for operation in &code.operations {
+        let port = |source: &Source| match source.lanes.used().next()? {
+            Lane::Fixed(place, _) => Some(code.places[place].register.register),
+            Lane::Literal(_) => Some(Register::new(File::Constant, u16::MAX)),
+            _ => None,
+        };
+        let ports: SmallVec<[Register; 3]> = operation.sources.iter().filter_map(port).collect();
+        for own in &ports {
+            let clashes_here = ports.iter().any(|other| other.file == own.file && other != own);
+            *clashes.entry(*own).or_default() += u32::from(clashes_here);
+        }
+    }
+    clashes
 }
 
 impl Encoder<'_> {
@@ -111,7 +133,9 @@ impl Encoder<'_> {
                 readers.iter().filter(|&&other| sources[other].port() == sources[number].port()).count()
             };
             let worth = |&number: &usize| {
-                (self.copy_of(&sources[number]).is_none(), reads(number), sources[number].index.is_some())
+                let source = &sources[number];
+                let clashes = Reverse(self.clashes.get(&source.register));
+                (self.copy_of(source).is_none(), reads(number), source.index.is_some(), clashes)
             };
             let Some(kept) = readers.iter().copied().max_by_key(worth).map(|kept| sources[kept].port())
             else {

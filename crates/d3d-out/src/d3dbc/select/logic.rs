@@ -85,6 +85,7 @@ impl Selector<'_> {
             {
                 difference.lanes.into()
             }
+            _ if self.limits.model() < 3 => self.multiply(difference, difference),
             _ => self.absolute(difference),
         };
         self.at_least(magnitude.negated(), if self.limits.is_pixel() { filled(a, 0.0) } else { magnitude })

@@ -13,8 +13,11 @@ use prismc_ir::{
     Values, VariableId, Varying,
 };
 
-/// The semantic of each built-in and, if it travels in one of the last four registers, where.
-const BUILTINS: [(Builtin, &str, Option<(u32, u8)>); 19] = [
+/// One of the last four registers, and a lane.
+type Seat = (u32, u8);
+
+/// The semantic of each built-in, and where it travels if that is fixed.
+const BUILTINS: [(Builtin, &str, Option<Seat>); 19] = [
     (Builtin::Position, "SV_Position", None),
     (Builtin::FragCoord, "SV_Position", None),
     (Builtin::ClipDistance, "SV_ClipDistance", Some((0, 0))),

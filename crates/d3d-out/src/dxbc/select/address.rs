@@ -79,6 +79,19 @@ impl Selector<'_, '_> {
             offset.constant = offset.constant.wrapping_add(number.wrapping_mul(stride));
             index = base.lanes[0];
         }
+        // Raw addresses that differ by a constant have to get the same term, or their accesses wouldn't join.
+        let parts = self.code.sources_of(index.into(), Opcode::IMad.into(), true).or_else(|| {
+            let [base, factor] = self.factors(index.into())?;
+            Some([base, factor, Vector::from(Lane::Literal(0)).into()])
+        });
+        if let Some(parts @ [base, factor, constant]) = parts.filter(|_| stride == 1)
+            && let (Lane::Literal(factor), Lane::Literal(number @ ..MOST_FOLDED)) =
+                (factor.lanes[0], constant.lanes[0])
+            && parts.iter().all(|part| part.modifier == Modifier::default())
+        {
+            offset.constant = offset.constant.wrapping_add(number);
+            return offset.terms.push((base.lanes[0], factor));
+        }
         match index {
             Lane::Literal(number) => {
                 offset.constant = offset.constant.wrapping_add(number.wrapping_mul(stride))

@@ -222,7 +222,7 @@ impl Selector<'_, '_> {
     }
 
     /// What some integers are the product of. A shift by a constant is a product too.
-    fn factors(&self, integers: Vector) -> Option<[Source; 2]> {
+    pub(super) fn factors(&self, integers: Vector) -> Option<[Source; 2]> {
         self.code.sources_of(integers, LOW_PRODUCT, true).or_else(|| {
             let [value, count] = self.code.sources_of(integers, Opcode::IShl.into(), true)?;
             let factor = count.lanes.map_literals(|count| 1 << (count % 32));

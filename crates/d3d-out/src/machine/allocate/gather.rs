@@ -11,7 +11,8 @@ use crate::machine::{Code, Kind, Lane, Opcode, Operation, Reading, Source, Vecto
 /// A source that is spread out, in one block.
 type Key = (usize, Vector, bool);
 
-pub(super) fn gather<O: Opcode>(code: &mut Code<O>, groups: &mut Groups) {
+/// Returns the indices of the copies that it adds.
+pub(super) fn gather<O: Opcode>(code: &mut Code<O>, groups: &mut Groups) -> Vec<usize> {
     // The last operation that reads each, and the lanes that serve for it once it has been gathered.
     let mut spread = FxHashMap::<Key, (usize, Option<Vector>)>::default();
     let (mut needs, mut block) = (Vec::new(), 0);
@@ -41,7 +42,9 @@ pub(super) fn gather<O: Opcode>(code: &mut Code<O>, groups: &mut Groups) {
             gathered
         });
     }
+    let added = copies.iter().enumerate().map(|(earlier, copy)| earlier + copy.0).collect();
     insert(code, copies);
+    added
 }
 
 fn insert<O: Opcode>(code: &mut Code<O>, copies: Vec<(usize, Vector, Vector)>) {

@@ -74,5 +74,5 @@ pub(super) fn place<O: Opcode>(code: &Code<O>, mut groups: Groups, guide: &Guide
         }
     }
     let homes = homes.values().map(|home| home.unwrap_or_default()).collect();
-    Allocation { homes, registers: registers.len() as u32, lives: registers }
+    Allocation { homes, registers: registers.len() as u32, lives: registers, added: Vec::new() }
 }

@@ -31,11 +31,14 @@ pub(crate) struct Allocation {
     pub(crate) homes: Arena<Cell, Home>,
     pub(crate) registers: u32,
     lives: Vec<[Life; 4]>,
+    /// The operations that gathering added, in order. Lives are counted without them.
+    added: Vec<usize>,
 }
 
 impl Allocation {
     /// Whether a register holds nothing just before, during and just after an operation.
     pub(crate) fn is_free(&self, register: u32, operation: usize) -> bool {
+        let operation = operation - self.added.partition_point(|&added| added < operation);
         let during = Life::between(gather_time(operation), gather_time(operation + 1) - 1);
         self.lives.get(register as usize).is_none_or(|lanes| lanes.iter().all(|life| !life.overlaps(&during)))
     }
@@ -43,23 +46,24 @@ impl Allocation {
 
 /// Afterwards the result of each operation lies in one register, and so does each source but a copy's.
 pub(crate) fn allocate<O: Opcode>(code: &mut Code<O>) -> Allocation {
-    place(form_groups(code))
+    let (groups, added) = form_groups(code);
+    Allocation { added, ..place(groups) }
 }
 
 /// The same, with the fourth step led by costs.
 pub(crate) fn allocate_guided<O: Opcode>(code: &mut Code<O>, guide: &Guide<O>) -> Allocation {
-    let groups = form_groups(code);
-    guided::place(code, groups, guide)
+    let (groups, added) = form_groups(code);
+    Allocation { added, ..guided::place(code, groups, guide) }
 }
 
-fn form_groups<O: Opcode>(code: &mut Code<O>) -> Groups {
+fn form_groups<O: Opcode>(code: &mut Code<O>) -> (Groups, Vec<usize>) {
     code.operations.retain(|operation| operation.kind != Kind::Removed);
     let mut groups = first_groups(code);
     for copy in code.operations.iter().filter(|operation| operation.kind == Kind::Copy) {
         coalesce(&mut groups, copy);
     }
-    gather::gather(code, &mut groups);
-    groups
+    let added = gather::gather(code, &mut groups);
+    (groups, added)
 }
 
 fn first_groups<O: Opcode>(code: &Code<O>) -> Groups {
@@ -133,5 +137,5 @@ fn place(Groups { mut groups, seats }: Groups) -> Allocation {
             homes[cell] = Home { register: number as u32, lane: lanes[usize::from(track)] };
         }
     }
-    Allocation { homes, registers: registers.len() as u32, lives: registers }
+    Allocation { homes, registers: registers.len() as u32, lives: registers, added: Vec::new() }
 }

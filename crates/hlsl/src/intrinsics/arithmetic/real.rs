@@ -3,7 +3,7 @@
 use std::f64::consts::{LOG10_2, PI};
 
 use prismc_base::Model;
-use prismc_ir::{Builder, Op, Scalar, Value};
+use prismc_ir::{Builder, Flags, Op, Scalar, Value};
 
 use crate::intrinsics::Operands;
 
@@ -85,5 +85,7 @@ pub(crate) fn fwidth(builder: &mut Builder, x: Operands<Value>) -> Value {
 pub(crate) fn color_to_bytes(builder: &mut Builder, color: Operands<Value>) -> Value {
     let swapped = builder.swizzle(color.values[0], &[2, 1, 0, 3]);
     let scaled = builder.with_float(Op::FMul, swapped, 255.001_953);
-    builder.convert(Op::FToS, scaled, Scalar::I32)
+    // Before model 4 FXC takes the product for whole as it is.
+    let flags = if builder.module.profile.model < Model(4, 0) { Flags::UNCHECKED } else { Flags::empty() };
+    builder.with_flags(flags, |builder| builder.convert(Op::FToS, scaled, Scalar::I32))
 }

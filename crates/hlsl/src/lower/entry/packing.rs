@@ -40,7 +40,7 @@ pub(super) fn pack(module: &mut Module, elements: &[Element]) {
     let signature = |element: &Element| (element.site.boundary.bits(), element.site.stream);
     let mut order: Vec<_> = elements.iter().collect();
     order.retain(|element| matches!(element.standing, Standing::Packed | Standing::Generated));
-    order.sort_by_key(|element| (signature(element), element.standing == Standing::Generated));
+    order.sort_by_key(|element| (signature(element), comes_last(element, as_fxc)));
     for members in order.chunk_by(|left, right| signature(left) == signature(right)) {
         let (mut rows, mut previous) = (Vec::new(), Packing::default());
         for element in members {
@@ -55,25 +55,30 @@ pub(super) fn pack(module: &mut Module, elements: &[Element]) {
     }
 }
 
+/// FXC leaves what a geometry shader writes in its order.
+fn comes_last(element: &Element, as_fxc: bool) -> bool {
+    element.standing == Standing::Generated && !(as_fxc && element.site.boundary == Boundary::GEOMETRY_OUT)
+}
+
 fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, as_fxc: bool) -> Packing {
     let is = |name: &str| varying.semantic.eq_ignore_ascii_case(name);
     let is_patch = Boundary::PATCH.contains(element.site.boundary);
+    let is_emitted = as_fxc && element.site.boundary == Boundary::GEOMETRY_OUT;
+    let picks_target = as_fxc && (is("SV_RenderTargetArrayIndex") || is("SV_ViewportArrayIndex"));
     let class = match varying.builtin {
         _ if as_fxc && (is("SV_ClipDistance") || is("SV_CullDistance")) => Class::Distances(None),
         Some(Builtin::ClipDistance | Builtin::CullDistance) => Class::Distances(varying.builtin),
         _ if as_fxc && (is("SV_IsFrontFace") || is("SV_SampleIndex")) => Class::Rasterized,
+        _ if is_emitted && is("SV_PrimitiveID") => Class::Rasterized,
         _ => Class::Interpolated(varying.interpolation, varying.sampling, element.scalar.bits()),
     };
     let starts_row =
         element.starts_row || element.site.boundary == Boundary::VERTEX_IN || !as_fxc && element.rows != 1;
     let is_tess_factor = as_fxc && is_patch && varying.builtin.is_some();
     let rank = match element.standing {
-        Standing::Generated => 2,
-        _ if is_patch => u8::from(is_tess_factor && !starts_row),
-        _ => u8::from(
-            varying.builtin.is_some()
-                || as_fxc && (is("SV_RenderTargetArrayIndex") || is("SV_ViewportArrayIndex")),
-        ),
+        _ if comes_last(element, as_fxc) => 2,
+        _ if is_patch || is_emitted && class == Class::Rasterized => 0,
+        _ => u8::from(varying.builtin.is_some() || picks_target),
     };
     let lanes = if varying.builtin == Some(Builtin::Position) {
         4
@@ -84,7 +89,7 @@ fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, as_fxc: bool
     let height = if as_fxc { usize::from(element.rows) } else { 1 };
     let fits = |row: &Row| {
         !starts_row
-            && row.class == class
+            && (row.class == class || picks_target && row.class == Class::Rasterized)
             && row.rank <= rank
             && row.filled + lanes <= 4
             && !(is_tess_factor && row.has_tess_factor)

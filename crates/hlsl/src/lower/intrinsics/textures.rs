@@ -109,7 +109,8 @@ fn sample_legacy(builder: &mut Builder, call: &Call, dimension: ir::Dimension, l
     let mut coordinate = builder.truncate(location, dimension.axes());
     let is_line = dimension == ir::Dimension::One;
     if is_line && builder.module.profile.model < Model(4, 0) {
-        coordinate = builder.splat(coordinate, 2);
+        // Where the source gives four lanes, FXC passes them on as they are.
+        coordinate = builder.swizzle(location, &[0, u8::from(location.ty().lanes == 4)]);
     }
     match legacy {
         Legacy::Plain => {}
