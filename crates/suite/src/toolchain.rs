@@ -34,6 +34,8 @@ pub(crate) type Files = Rc<Vec<(String, Vec<u8>)>>;
 
 pub(crate) struct Built {
     pub(crate) code: Rc<[u8]>,
+    /// What `code` was translated from, on a route through bytecode.
+    pub(crate) bytecode: Vec<u8>,
     pub(crate) warnings: String,
     /// What made it.
     calls: Vec<Call>,
@@ -80,13 +82,13 @@ impl Toolchain {
             return Ok(built.clone());
         }
         let first_call = self.calls.len();
-        let (code, warnings) = self.build_afresh(request)?;
-        let built = Rc::new(Built { code: code.into(), warnings, calls: self.calls[first_call..].to_vec() });
+        let built = self.build_afresh(request)?;
+        let built = Rc::new(Built { calls: self.calls[first_call..].to_vec(), ..built });
         self.built.insert(request.clone(), built.clone());
         Ok(built)
     }
 
-    fn build_afresh(&mut self, request: &Request) -> Result<(Vec<u8>, String)> {
+    fn build_afresh(&mut self, request: &Request) -> Result<Built> {
         let Settings { route, api, .. } = self.settings;
         let (mut code, mut warnings) = (bytes_of(&request.code)?, String::new());
         let format = Source::new("", &code).format();
@@ -101,6 +103,7 @@ impl Toolchain {
             }
             _ => {}
         }
+        let bytecode = code.clone();
         if api == Api::Vulkan {
             if (format, route) != (Format::Hlsl, Route::Direct) {
                 // Direct3D 9's fixed state goes by semantics, so a round trip builds it in on the first way.
@@ -109,7 +112,7 @@ impl Toolchain {
             }
             validate(&code).context("the SPIR-V is invalid")?;
         }
-        Ok((code, warnings))
+        Ok(Built { code: code.into(), bytecode, warnings, calls: Vec::new() })
     }
 
     fn translate(&mut self, binary: &[u8], flags: Vec<String>) -> Result<Vec<u8>> {

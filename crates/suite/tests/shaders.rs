@@ -9,8 +9,13 @@ use prismc_suite::{
     Job, KnownFailures, Models, Pool, Report, Route, Settings, find, serve_if_worker, workspace,
 };
 
-const RUNS: [(Route, Models); 3] =
-    [(Route::Direct, Models::Legacy), (Route::Direct, Models::Classic), (Route::Direct, Models::Modern)];
+const RUNS: [(Route, Models); 5] = [
+    (Route::Bytecode, Models::Legacy),
+    (Route::Bytecode, Models::Classic),
+    (Route::Direct, Models::Legacy),
+    (Route::Direct, Models::Classic),
+    (Route::Direct, Models::Modern),
+];
 
 fn main() -> Result<ExitCode> {
     serve_if_worker();

@@ -65,10 +65,11 @@ fn zero_with(builder: &mut Builder, factor: Value, product: Value) -> Value {
     builder.select(vanishes, factor, product)
 }
 
-/// The float that a lane of an integer is kept as.
+/// The float that a lane of an integer is kept as, before it was rounded to be an index.
 fn whole_float(builder: &Builder, integers: Value, lane: u8) -> Option<(Value, u8)> {
     let (source, lane) = builder.function.lane_source(integers, lane);
     let floats = builder.function.operands_if(source, Op::FToS)?[0];
+    let floats = builder.function.operands_if(floats, Op::Round).map_or(floats, |operands| operands[0]);
     builder.function.definition(source)?.flags.contains(Flags::UNCHECKED).then_some((floats, lane))
 }
 

@@ -5,7 +5,7 @@ mod state;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
-use prismc::{Format, Source};
+use prismc::{Format, Listing, Source};
 use prismc_base::{Model, Profile, Stage};
 use prismc_testkit::{Device, Draw, Primitives, Topology, Unsupported, Work, disassemble};
 
@@ -115,6 +115,12 @@ impl<'a> Runner<'a> {
                 Some(built) => expect_lines(&disassemble(&built.code)?, lines),
                 None => bail!("there is no SPIR-V to look at"),
             },
+            Body::Bytecode(lines) if matches!(route, Route::Bytecode | Route::Microsoft) => {
+                let built = self.last.built.as_ref().context("there is no bytecode to look at")?;
+                let listing = prismc::disassemble(&Source::new("", &built.bytecode), Listing::Microsoft)?;
+                let rows = listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+                expect_lines(&rows.collect::<Vec<_>>().join("\n"), lines)
+            }
             Body::Invalid(message) => bail!("{message}"),
             _ => Ok(()),
         }

@@ -56,6 +56,8 @@ pub(crate) enum Body {
     Messages(Vec<String>),
     /// The same for its disassembly.
     Listing(Vec<String>),
+    /// The same for the listing of its Direct3D bytecode.
+    Bytecode(Vec<String>),
     Invalid(String),
 }
 
@@ -63,7 +65,14 @@ impl Body {
     /// Whether it can pass or fail, rather than only set state.
     pub(crate) fn is_check(&self) -> bool {
         self.is_subject()
-            || matches!(self, Body::Commands(_) | Body::Messages(_) | Body::Listing(_) | Body::Invalid(_))
+            || matches!(
+                self,
+                Body::Commands(_)
+                    | Body::Messages(_)
+                    | Body::Listing(_)
+                    | Body::Bytecode(_)
+                    | Body::Invalid(_)
+            )
     }
 
     fn is_subject(&self) -> bool {
@@ -173,6 +182,7 @@ impl Section<'_> {
             ),
             "messages" => Body::Messages(expectations()),
             "spirv" => Body::Listing(expectations()),
+            "bytecode" => Body::Bytecode(expectations()),
             other => bail!("unknown section `{other}`"),
         })
     }

@@ -63,6 +63,11 @@ pub(crate) fn sincos(builder: &mut Builder, x: Value) -> [Value; 2] {
 
 pub(crate) fn isfinite(builder: &mut Builder, x: Operands<Value>) -> Value {
     let magnitude = builder.unary(Op::FAbs, x.values[0]);
+    if builder.module.profile.model < Model(4, 0) {
+        // Direct3D 9 can't define an infinite constant.
+        let largest = builder.float(magnitude.ty(), f32::MAX.into());
+        return builder.binary(Op::FGe, largest, magnitude);
+    }
     builder.with_float(Op::FLt, magnitude, f64::INFINITY)
 }
 
