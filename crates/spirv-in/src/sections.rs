@@ -45,7 +45,7 @@ impl<'a> Sections<'a> {
         let mut sections = Sections {
             bound,
             is_kernel: false,
-shades_samples: false,
+            shades_samples: false,
             annotations: Annotations::new(),
             imports: FxHashMap::default(),
             memory_model: MemoryModel::GLSL450,

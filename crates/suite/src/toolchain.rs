@@ -108,7 +108,8 @@ impl Toolchain {
             if (format, route) != (Format::Hlsl, Route::Direct) {
                 // Direct3D 9's fixed state goes by semantics, so a round trip builds it in on the first way.
                 let are_applied = (format, route) == (Format::Hlsl, Route::RoundTrip);
-                code = self.translate(&code, if are_applied { Vec::new() } else { request.spirv_flags.clone() })?;
+                code = self
+                    .translate(&code, if are_applied { Vec::new() } else { request.spirv_flags.clone() })?;
             }
             validate(&code).context("the SPIR-V is invalid")?;
         }

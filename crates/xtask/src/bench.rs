@@ -108,10 +108,15 @@ impl Bench {
     fn through_dll(&self, dll: &Path, jobs: &[Timed]) -> Result<()> {
         let jobs = without_slowest_tenth(jobs);
         let commands = jobs.iter().map(|(job, _)| job.microsoft_command(&[]));
-        let times = self.arguments.corpus.ask_with_dll(Some(dll), commands, self.arguments.runs.div_ceil(2))?;
+        let times =
+            self.arguments.corpus.ask_with_dll(Some(dll), commands, self.arguments.runs.div_ceil(2))?;
         let ours: f64 = times.into_iter().sum::<Option<_>>().context("our DLL refused a job")?;
         let theirs: f64 = jobs.iter().map(|(_, time)| time).sum();
-        println!("  Our DLL ({} timed): {ours:.1} ms beside {theirs:.0} ms: {:.1} times as fast", jobs.len(), theirs / ours);
+        println!(
+            "  Our DLL ({} timed): {ours:.1} ms beside {theirs:.0} ms: {:.1} times as fast",
+            jobs.len(),
+            theirs / ours
+        );
         Ok(())
     }
 

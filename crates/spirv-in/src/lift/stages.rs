@@ -74,7 +74,9 @@ pub(super) fn statement(context: &mut Context<'_, '_>, op: Spirv) -> Result<()> 
             context.builder.effect(Op::Discard, &[always], Detail::None);
         }
         // The resources carry the order.
-        Spirv::BeginInvocationInterlockEXT | Spirv::EndInvocationInterlockEXT => context.require_stage(&[Stage::Pixel])?,
+        Spirv::BeginInvocationInterlockEXT | Spirv::EndInvocationInterlockEXT => {
+            context.require_stage(&[Stage::Pixel])?
+        }
         Spirv::EmitVertex | Spirv::EndPrimitive | Spirv::EmitStreamVertex | Spirv::EndStreamPrimitive => {
             context.require_stage(&[Stage::Geometry])?;
             let has_stream = matches!(op, Spirv::EmitStreamVertex | Spirv::EndStreamPrimitive);

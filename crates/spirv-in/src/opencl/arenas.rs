@@ -166,7 +166,7 @@ impl Arenas {
             scalar: None,
             atomics: 0,
             contents: Vec::new(),
-only_byte: None,
+            only_byte: None,
             array: None,
         });
         arena.is_transient &= variable.function == arena.first.function;

@@ -204,7 +204,12 @@ fn a_resource_that_differs_between_lanes_stays_marked() {
 #[test]
 fn an_interlock_stays() {
     let listing = disassemble(&translate(&module("glsl/interlock.frag"))).unwrap();
-    let parts = ["PixelInterlockOrderedEXT", "OpBeginInvocationInterlockEXT", "OpImageWrite", "OpEndInvocationInterlockEXT"];
+    let parts = [
+        "PixelInterlockOrderedEXT",
+        "OpBeginInvocationInterlockEXT",
+        "OpImageWrite",
+        "OpEndInvocationInterlockEXT",
+    ];
     let places = parts.map(|part| listing.find(part));
     assert!(places[0].is_some() && places.is_sorted(), "{listing}");
 }

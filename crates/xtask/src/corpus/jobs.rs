@@ -155,7 +155,12 @@ impl Corpus {
     }
 
     /// The same, where a `dll` takes the place of Microsoft's d3dcompiler.
-    pub(crate) fn ask_with_dll(&self, dll: Option<&Path>, commands: impl Iterator<Item = Vec<String>>, repeat: u32) -> Result<Vec<Option<f64>>> {
+    pub(crate) fn ask_with_dll(
+        &self,
+        dll: Option<&Path>,
+        commands: impl Iterator<Item = Vec<String>>,
+        repeat: u32,
+    ) -> Result<Vec<Option<f64>>> {
         let lines: String = commands
             .map(|command| format!("{}\n", json!({ "command": command, "repeat": repeat })))
             .collect();
@@ -165,7 +170,11 @@ impl Corpus {
         let mut input = tempfile::tempfile()?;
         input.write_all(lines.as_bytes())?;
         input.rewind()?;
-        let output = Command::new(&self.reference).envs(dll.map(|dll| ("REFERENCE_FXC_DLL", dll))).arg("batch").stdin(input).output();
+        let output = Command::new(&self.reference)
+            .envs(dll.map(|dll| ("REFERENCE_FXC_DLL", dll)))
+            .arg("batch")
+            .stdin(input)
+            .output();
         let output = output.with_context(|| format!("can't start {}", self.reference.display()))?;
         ensure!(output.status.success(), "the reference failed: {}", String::from_utf8_lossy(&output.stderr));
         let time = |answer: Value| answer["microseconds"].as_f64().filter(|_| answer["status"] == "ok");

@@ -112,7 +112,8 @@ fn a_volatile_access_stays_volatile() {
 
 #[test]
 fn clearing_an_array_needs_no_table_of_zeros() {
-    let source = "kernel void k(global int *at) { uchar row[70000] = {0}; row[at[0]] = 7; at[1] = row[at[2]]; }";
+    let source =
+        "kernel void k(global int *at) { uchar row[70000] = {0}; row[at[0]] = 7; at[1] = row[at[2]]; }";
     let module = compile(&build(source, "-O2"), &[]).unwrap().code;
     prismc_testkit::validate(&module).unwrap();
     assert!(module.len() < 4096);
