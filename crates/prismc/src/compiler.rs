@@ -72,7 +72,7 @@ impl Compiler {
         includes: &mut dyn Includes,
     ) -> Result<Output<crate::reflection::Reflection>, Error> {
         self.translate(source, options, includes, |finished, _| {
-            crate::reflection::gather(&mut finished.module, source.format(), options)
+            crate::reflection::gather(&finished.module, source.format(), options)
         })
     }
 

@@ -4,6 +4,7 @@ use prismc_base::Result;
 use prismc_ir::{Flags, Op, Scalar, Signature, Value};
 use spirv::{Decoration, FPRoundingMode as Rounding, Op as Spirv};
 
+use super::library::floats::nearest;
 use crate::binary::Id;
 use crate::context::Context;
 use crate::error::invalid;
@@ -30,7 +31,7 @@ pub(super) fn convert(context: &mut Context<'_, '_>, op: Spirv, id: Id) -> Resul
         Signature::Convert(_, true) => to_float(x[0], op, to, rounding.unwrap_or(Rounding::RTE)),
         Signature::Convert(true, _) => {
             let whole = match rounding.unwrap_or(Rounding::RTZ) {
-                Rounding::RTE => x[0].unary(Op::Round),
+                Rounding::RTE => nearest(x[0]),
                 Rounding::RTP => x[0].unary(Op::Ceil),
                 Rounding::RTN => x[0].floor(),
                 Rounding::RTZ => x[0],

@@ -164,6 +164,8 @@ pub(super) fn write(writer: &mut Writer<'_>, instruction: &Instruction, operands
 fn can_contract(op: Op) -> bool {
     matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FNeg | Op::Mad | Op::Dot)
         || matches!(op, Op::Lerp | Op::SmoothStep | Op::Length | Op::Normalize | Op::Cross | Op::Reflect)
+        // A driver may otherwise drop a narrowing that is widened again.
+        || op == Op::FConvert
 }
 
 fn apply(Writer { out, .. }: &mut Writer<'_>, form: Form, ty: Type, operands: &mut [Id]) -> Id {

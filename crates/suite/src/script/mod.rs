@@ -134,7 +134,8 @@ fn split(text: &str) -> Vec<Section<'_>> {
     sections
 }
 
-const ONE_WORD_HEADERS: [&str; 7] = ["require", "test", "preproc", "effect", "dsv", "messages", "spirv"];
+const ONE_WORD_HEADERS: [&str; 8] =
+    ["require", "test", "preproc", "effect", "dsv", "messages", "spirv", "bytecode"];
 
 /// An HLSL attribute may start a line too. It is one word, with or without arguments.
 fn header(line: &str) -> Option<&str> {

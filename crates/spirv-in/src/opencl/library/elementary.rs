@@ -6,7 +6,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_PI, FRAC_PI_2, LN_2, LOG2_E};
 
 use prismc_ir::{Op, Scalar};
 
-use super::floats::{copy_sign, is_finite, is_nan, is_zero};
+use super::floats::{copy_sign, is_finite, is_nan, is_zero, nearest};
 use crate::exponents::{frexp, ldexp};
 use crate::formula::Term;
 
@@ -26,7 +26,7 @@ pub(super) fn exp(x: Term<'_>) -> Term<'_> {
         return x.unary(Op::Exp);
     }
     let bounded = x.max(-LARGEST_EXPONENT).min(LARGEST_EXPONENT);
-    let doublings = (bounded * LOG2_E).unary(Op::Round);
+    let doublings = nearest(bounded * LOG2_E);
     is_nan(x).choose(x, doubled_exp(reduce(bounded, doublings, LN_2, LN_2_REST), doublings))
 }
 
@@ -35,7 +35,7 @@ pub(super) fn exp2(x: Term<'_>) -> Term<'_> {
         return x.unary(Op::Exp2);
     }
     let bounded = x.max(-LARGEST_EXPONENT).min(LARGEST_EXPONENT);
-    let doublings = bounded.unary(Op::Round);
+    let doublings = nearest(bounded);
     is_nan(x).choose(x, doubled_exp((bounded - doublings) * LN_2, doublings))
 }
 
@@ -85,7 +85,7 @@ pub(super) fn cos(x: Term<'_>) -> Term<'_> {
 
 /// The sine of `x` and so many quarter turns more.
 fn turned_sin(x: Term<'_>, more: f64) -> Term<'_> {
-    let quarters = (x * FRAC_2_PI).unary(Op::Round);
+    let quarters = nearest(x * FRAC_2_PI);
     // A huge operand doesn't reduce, but its sine stays a sine.
     let angle = reduce(x, quarters, FRAC_PI_2, FRAC_PI_2_REST).max(-1.0).min(1.0);
     let series = |first: u32| {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use prismc_ir::Op;
+use prismc_ir::{Op, Scalar};
 use spirv::CLOp;
 
 use crate::exponents::{format, frexp};
@@ -15,7 +15,7 @@ pub(super) fn formula(op: CLOp) -> Option<(u8, Formula)> {
         CLOp::ceil => (1, |x| x[0].unary(Op::Ceil)),
         CLOp::floor => (1, |x| x[0].floor()),
         CLOp::trunc => (1, |x| x[0].unary(Op::Trunc)),
-        CLOp::rint => (1, |x| x[0].unary(Op::Round)),
+        CLOp::rint => (1, |x| nearest(x[0])),
         CLOp::round => (1, |x| {
             let whole = x[0].abs().floor();
             copy_sign((x[0].abs() - whole).at_least(0.5).choose(whole + 1.0, whole), x[0])
@@ -87,6 +87,17 @@ pub(super) fn is_normal(x: Term<'_>) -> Term<'_> {
 
 pub(super) fn copy_sign<'b>(x: Term<'b>, sign: Term<'b>) -> Term<'b> {
     (magnitude(x) | (sign.bits() ^ magnitude(sign))).convert(Op::Bitcast, x.ty().scalar)
+}
+
+/// The nearest whole number, and the even one of two. Mesa 22 gets `RoundEven` of doubles wrong on some CPUs.
+pub(in crate::opencl) fn nearest(x: Term<'_>) -> Term<'_> {
+    if x.ty().scalar != Scalar::F64 {
+        return x.unary(Op::Round);
+    }
+    let whole = x.abs().floor();
+    let (fraction, is_odd) = (x.abs() - whole, ((whole * 0.5).floor() * 2.0).below(whole));
+    let goes_up = x.like(0.5).below(fraction) | fraction.equals(0.5) & is_odd;
+    copy_sign(goes_up.choose(whole + 1.0, whole), x)
 }
 
 /// If one is NaN, the other.

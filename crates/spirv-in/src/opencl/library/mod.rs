@@ -1,7 +1,7 @@
 //! The instruction set OpenCL.std, and the core instructions that only kernels have.
 
 mod elementary;
-mod floats;
+pub(super) mod floats;
 mod geometry;
 mod integers;
 mod remainders;

@@ -8,7 +8,7 @@ use prismc_ir::Op;
 use spirv::CLOp;
 
 use super::elementary::{atan, cos, exp, exp2, log2, sin, small_expm1, small_log1p};
-use super::floats::{copy_sign, is_finite, is_infinite, is_nan, is_zero};
+use super::floats::{copy_sign, is_finite, is_infinite, is_nan, is_zero, nearest};
 use crate::formula::{Formula, Term};
 
 /// Below this, a series takes over from a difference that would cancel.
@@ -119,7 +119,7 @@ fn log1p(x: Term<'_>) -> Term<'_> {
 
 /// The distance to the nearest even number, from -1 to 1, which is exact.
 fn half_turns(x: Term<'_>) -> Term<'_> {
-    x - (x * 0.5).unary(Op::Round) * 2.0
+    x - nearest(x * 0.5) * 2.0
 }
 
 fn sinpi(x: Term<'_>) -> Term<'_> {
