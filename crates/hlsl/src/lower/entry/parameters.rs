@@ -226,12 +226,13 @@ impl Lowering<'_> {
             unreachable!("it holds a stream")
         };
         let stream = self.interface.streams.len() as u32;
+        let most = if self.dialect.profile.model < Model(5, 0) { 1 } else { MOST_STREAMS };
         let settings = &mut self.builder.module.settings;
         settings.output_primitive.get_or_insert(stream_primitive(topology));
-        settings.streams = (stream + 1).min(MOST_STREAMS) as u8;
+        settings.streams = (stream + 1).min(most) as u8;
         // One too many is refused only where it is used.
         let site = Site { boundary: Boundary::GEOMETRY_OUT, length: 0, stream: stream as u8 };
-        let place = match stream < MOST_STREAMS {
+        let place = match stream < most {
             true => self.varying_place(element, declaration, site)?,
             false => Place::new(element, Kind::Value(Values::new())),
         };

@@ -67,9 +67,7 @@ impl Lowering<'_> {
         let complaint = match number {
             0 => return Ok(()),
             MOST_STREAMS.. => "a geometry shader has at most four streams",
-            _ if self.is_strict() && self.dialect.profile.model < Model(5, 0) => {
-                "a second stream needs model 5"
-            }
+            _ if self.dialect.profile.model < Model(5, 0) => "a second stream needs model 5",
             _ if !is_points(0) || !is_points(number) && self.dialect.profile.model >= Model(6, 0) => {
                 "several streams must all be of points"
             }
