@@ -36,6 +36,9 @@ impl Server {
             &program,
             cache::answer(&[source.as_bytes(), PROTOCOL.as_bytes()], || build(source, library))?,
         )?;
+        // Two that start at once would both create the prefix.
+        let turn = fs::File::create(cache::folder().join("wine.lock"))?;
+        turn.lock()?;
         let mut command = Command::new("wine");
         command.arg(program).stdin(Stdio::piped()).stdout(Stdio::piped());
         command.env("WINEPREFIX", cache::folder().canonicalize()?.join("wine")).env("WINEDEBUG", "-all");
