@@ -55,7 +55,8 @@ pub fn run(
     if options.fxc_limits || module.profile.model >= Model(6, 0) {
         check::recursion(module)?;
     }
-    let mode = Mode { target, fxc_limits: options.fxc_limits, reshape: true };
+    let mode =
+        Mode { target, fxc_limits: options.fxc_limits, reshape: true, expansion: limits::expansion(module) };
 
     let mut liveness = Vec::new();
     for round in 1..=MOST_ROUNDS {

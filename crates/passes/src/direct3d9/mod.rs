@@ -98,7 +98,10 @@ fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Re
     returns::unify(module);
     let (flow, fxc_limits) = (Flow::of(module.profile), rules.fxc_limits);
     for round in 1..=MOST_ROUNDS {
-        let mut again = specialize(module, Mode { target: &NEUTRAL, fxc_limits, reshape: true })?;
+        let mut again = specialize(
+            module,
+            Mode { target: &NEUTRAL, fxc_limits, reshape: true, expansion: crate::limits::EXPANSION },
+        )?;
         let liveness = Liveness::new(module, &module.functions[module.entry]);
         if round < MOST_ROUNDS {
             again |= liveness.request_unrolling(&mut module.functions[module.entry], fxc_limits);

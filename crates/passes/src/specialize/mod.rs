@@ -24,7 +24,7 @@ mod merge;
 mod slots;
 mod unroll;
 
-use prismc_base::{Arena, Budget, Diagnostic, Id, Model, Result};
+use prismc_base::{Arena, Budget, Diagnostic, Id, Limit, Model, Result};
 use prismc_ir::{
     Builder, Detail, Function, FunctionId, Instruction, Label, Module, Op, Outline, Target, Type, Value,
     Values,
@@ -42,6 +42,7 @@ pub(crate) struct Mode<'a> {
     pub(crate) fxc_limits: bool,
     /// Whether loops and switches may vanish. After exit lowering, breaks depend on them.
     pub(crate) reshape: bool,
+    pub(crate) expansion: Limit,
 }
 
 /// Replaces the module's functions with its specialized entry points. Returns whether it learned
@@ -73,7 +74,7 @@ pub(crate) fn specialize(module: &mut Module, mode: Mode<'_>) -> Result<bool> {
             frames: Vec::new(),
             attempts: Attempts::default(),
             loop_depth: 0,
-            budget: Budget::new(limits::EXPANSION),
+            budget: Budget::new(mode.expansion),
             again: false,
         };
         walker.builder.keeps_undefined = mode.fxc_limits && walker.builder.module.profile.model < Model(6, 0);
