@@ -64,7 +64,14 @@ struct Block {
     start: Time,
     end: Time,
     predecessors: SmallVec<[u32; 2]>,
+    /// The first of the blocks that follow each other with whole constructs between them. Every path
+    /// to one of them leads through those before it.
+    sequence: u32,
 }
+
+/// A walk leaps over more blocks than this if none writes the cell, or many long lives would take
+/// quadratic time. The cell then counts as live even in the arms that leave early.
+const LEAST_LEAP: u32 = 128;
 
 /// A construct that hasn't ended.
 struct Open {
@@ -76,12 +83,12 @@ struct Open {
 }
 
 fn blocks<O: Opcode>(code: &Code<O>) -> Vec<Block> {
-    let mut blocks = vec![Block { start: 0, end: Time::MAX, predecessors: SmallVec::new() }];
+    let mut blocks = vec![Block { start: 0, end: Time::MAX, predecessors: SmallVec::new(), sequence: 0 }];
     let mut open = Vec::<Open>::new();
     for (index, operation) in code.operations.iter().enumerate() {
         let Kind::Flow(flow) = operation.kind else { continue };
         let current = blocks.len() as u32 - 1;
-        let mut next = SmallVec::new();
+        let (mut next, mut sequence) = (SmallVec::new(), current + 1);
         match flow {
             Flow::If | Flow::Loop | Flow::Switch => {
                 open.push(Open { flow, head: current, exits: SmallVec::new() });
@@ -95,7 +102,7 @@ fn blocks<O: Opcode>(code: &Code<O>) -> Vec<Block> {
             Flow::Case => next.extend([open[open.len() - 1].head, current]),
             Flow::EndIf | Flow::EndSwitch | Flow::EndLoop => {
                 let Open { head, exits, .. } = open.pop().expect("a construct is open");
-                next = exits;
+                (next, sequence) = (exits, blocks[head as usize].sequence);
                 match flow {
                     Flow::EndLoop => blocks[head as usize + 1].predecessors.push(current),
                     Flow::EndIf if next.is_empty() => next.extend([head, current]),
@@ -116,7 +123,7 @@ fn blocks<O: Opcode>(code: &Code<O>) -> Vec<Block> {
         let is_reached = |&mut block: &mut u32| block == 0 || !blocks[block as usize].predecessors.is_empty();
         next.retain(is_reached);
         blocks[current as usize].end = write_time(index);
-        blocks.push(Block { start: gather_time(index + 1), end: Time::MAX, predecessors: next });
+        blocks.push(Block { start: gather_time(index + 1), end: Time::MAX, predecessors: next, sequence });
     }
     blocks
 }
@@ -145,6 +152,15 @@ pub(super) fn lives<O: Opcode>(code: &Code<O>) -> Arena<Cell, Life> {
     }
 
     distant.sort_unstable();
+    let mut by_sequence: Vec<(u32, u32)> = blocks.iter().map(|block| block.sequence).zip(0..).collect();
+    by_sequence.sort_unstable();
+    // The earliest block of one's sequence that starts after a time.
+    let leap = |from: u32, after: Option<Time>| {
+        let sequence = blocks[from as usize].sequence;
+        let is_before =
+            |&(other, number): &(u32, u32)| (other, Some(blocks[number as usize].start)) <= (sequence, after);
+        Some(by_sequence[by_sequence.partition_point(is_before)].1).filter(|to| from - to > LEAST_LEAP)
+    };
     let (mut visited, mut pending, mut runs) = (vec![usize::MAX; blocks.len()], Vec::new(), Vec::new());
     for reads in distant.chunk_by(|a, b| a.cell == b.cell) {
         let cell = reads[0].cell;
@@ -159,13 +175,16 @@ pub(super) fn lives<O: Opcode>(code: &Code<O>) -> Arena<Cell, Life> {
             if std::mem::replace(&mut visited[number as usize], cell.index()) == cell.index() {
                 continue;
             }
-            let Block { start, end, ref predecessors } = blocks[number as usize];
+            let Block { start, end, sequence, .. } = blocks[number as usize];
             let last_write = written[..written.partition_point(|run| run.0 <= end)].last();
             match last_write.filter(|run| run.0 >= start) {
                 Some(run) => runs.push((run.0, end)),
                 None => {
-                    runs.push((start, end));
-                    pending.extend_from_slice(predecessors);
+                    let is_far = number - sequence > LEAST_LEAP;
+                    let landing = is_far.then(|| leap(number, last_write.map(|run| run.0))).flatten();
+                    let first = &blocks[landing.unwrap_or(number) as usize];
+                    runs.push((first.start, end));
+                    pending.extend_from_slice(&first.predecessors);
                 }
             }
         }
