@@ -1,9 +1,9 @@
 //! Gives a register to each used resource that has none, as FXC does.
 //!
 //! It runs last, because a resource that nothing uses takes no register. Each goes to the lowest
-//! free run of its class and space, in the order of declaration. The textures that `tex2D` and its
-//! kin made go first. Before model 5.1 those, and samplers, take only as many registers as reach their
-//! last used element, and the longest run of samplers goes first.
+//! free run of its class and space, by `Turn` and then in the order of declaration. Before model 5.1
+//! samplers, and the textures made from them, take only as many registers as reach their last used
+//! element, and the longest run of samplers goes first.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -58,6 +58,29 @@ struct Request {
 
 type File = (RegisterClass, u32);
 
+/// The order in which resources get their registers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    /// A texture that `tex2D` or its kin made from a sampler.
+    Implied,
+    EarlyTextureBuffer,
+    Declared,
+    LateTextureBuffer,
+    Unbounded,
+}
+
+impl Turn {
+    fn of(resource: &Resource, model: Model) -> Self {
+        match resource.kind {
+            _ if resource.paired_sampler.is_some() => Self::Implied,
+            _ if resource.count == Some(0) => Self::Unbounded,
+            ResourceKind::TextureBuffer if model < Model(5, 1) => Self::EarlyTextureBuffer,
+            ResourceKind::TextureBuffer => Self::LateTextureBuffer,
+            _ => Self::Declared,
+        }
+    }
+}
+
 pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
     let (reaches, model) = (reaches(module), module.profile.model);
     let mut taken = BTreeMap::<File, Taken>::new();
@@ -85,12 +108,7 @@ pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
                 )));
             }
             None if is_used || resource.owner.is_some() && model < Model(6, 0) => {
-                let key = (
-                    resource.paired_sampler.is_none(),
-                    resource.count == Some(0),
-                    resource.owner.unwrap_or(id),
-                    file,
-                );
+                let key = (Turn::of(resource, model), resource.owner.unwrap_or(id), file);
                 let request =
                     requests.entry(key).or_insert(Request { members: Vec::new(), length: 0, reach: 0 });
                 request.members.push((id, request.length));
@@ -117,8 +135,8 @@ pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
     let mut requests: Vec<_> = requests.into_iter().filter(|(_, request)| request.reach > 0).collect();
     let is_trimmed = |file: File| file.0 == RegisterClass::Sampler && model < Model(5, 1);
     requests.sort_by_key(|((.., file), request)| Reverse(if is_trimmed(*file) { request.reach } else { 0 }));
-    for ((is_declared, .., file), request) in requests {
-        let length = if is_trimmed(file) || !is_declared { request.reach } else { request.length };
+    for ((turn, _, file), request) in requests {
+        let length = if is_trimmed(file) || turn == Turn::Implied { request.reach } else { request.length };
         let taken = taken.entry(file).or_default();
         let first = taken.first_gap(length);
         taken.take(first, first + length);

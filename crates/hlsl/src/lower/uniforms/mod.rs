@@ -64,10 +64,6 @@ impl Lowering<'_> {
             false => globals,
         };
         let mut buffers = vec![None; program.buffers.len()];
-        let goes_first = |kind| has_buffers && !in_order && kind == BufferKind::Texture;
-        for (id, _) in program.buffers.iter().filter(|(_, buffer)| goes_first(buffer.kind)) {
-            buffers[id.index()] = Some(self.declare_buffer(id));
-        }
         for (id, variable) in program.variables.iter() {
             match variable.storage {
                 Storage::Uniform(Some(buffer)) if has_buffers => {
