@@ -80,7 +80,8 @@ impl Drop for Includer {
 impl Includes for Includer {
     fn find(&mut self, include: &prismc::Include<'_>) -> io::Result<Source> {
         match self.handler.addr() {
-            0 => Err(io::Error::other(
+            0 => Err(io::Error::new(
+                io::ErrorKind::Unsupported,
                 "there is no include handler; pass `D3D_COMPILE_STANDARD_FILE_INCLUDE` or one of your own",
             )),
             STANDARD => read_beside(include),

@@ -62,7 +62,8 @@ impl HeaderName {
 
     pub(crate) fn load(&self, includes: &mut dyn Includes, includers: &[SourceFile]) -> Result<SourceFile> {
         includes.include(&self.name, self.is_angled, includers).map_err(|error| {
-            Diagnostic::error(self.span, format!("can't include `{}`: {error}", self.name)).with_code(1507)
+            let code = if error.kind() == std::io::ErrorKind::Unsupported { 1505 } else { 1507 };
+            Diagnostic::error(self.span, format!("can't include `{}`: {error}", self.name)).with_code(code)
         })
     }
 }

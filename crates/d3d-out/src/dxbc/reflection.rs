@@ -16,27 +16,32 @@ use super::bindings::{Binding, Bindings};
 const CREATOR: &str = concat!("prismc ", env!("CARGO_PKG_VERSION"));
 /// `D3DCOMPILE_NO_PRESHADER`, which FXC always records.
 const NO_PRESHADER: u32 = 0x100;
+/// `D3DCOMPILE_PREFER_FLOW_CONTROL`, which it records at model 5.1.
+const PREFER_FLOW_CONTROL: u32 = 0x400;
 
 pub(super) fn reflect<'m>(module: &'m Module, bindings: &Bindings<'m>, compile_flags: u32) -> Reflection<'m> {
     let model = module.profile.model;
     let mut layouts = Layouts { bindings, model, types: Arena::default(), known: FxHashMap::default() };
-    let is_block = |binding: &&Binding<'_>| {
-        matches!(binding.resource.kind, ResourceKind::ConstantBuffer | ResourceKind::TextureBuffer)
-    };
-    let mut blocks: Vec<_> = bindings.iter().filter(is_block).collect();
+    let mut blocks: Vec<_> = bindings.iter().filter(|binding| is_block(binding)).collect();
     blocks.sort_by_key(|binding| binding.declared_as);
     let mut buffers: Vec<_> = blocks.into_iter().map(|binding| layouts.block(binding)).collect();
     buffers.extend(bindings.iter().filter(|binding| binding.stride > 0).filter_map(|it| layouts.element(it)));
     Reflection {
         stage: module.profile.stage,
         model,
-        compile_flags: compile_flags | NO_PRESHADER,
+        compile_flags: compile_flags
+            | NO_PRESHADER
+            | if model >= Model(5, 1) { PREFER_FLOW_CONTROL } else { 0 },
         creator: CREATOR.into(),
         interface_slots: 0,
         bindings: describe_all(bindings, model),
         buffers,
         types: layouts.types,
     }
+}
+
+fn is_block(binding: &Binding<'_>) -> bool {
+    matches!(binding.resource.kind, ResourceKind::ConstantBuffer | ResourceKind::TextureBuffer)
 }
 
 fn name<'m>(binding: &Binding<'m>, element: Option<u32>) -> Cow<'m, str> {
@@ -59,16 +64,16 @@ fn describe_all<'m>(bindings: &Bindings<'m>, model: Model) -> Vec<reflection::Bi
                     register,
                     id: register,
                     count: element + 1,
-                    ..describe(last)
+                    ..describe(last, model)
                 }
             }
-            None => describe(last),
+            None => describe(last, model),
         }
     };
     bindings.iter().as_slice().chunk_by(is_joined).map(whole).collect()
 }
 
-fn describe<'m>(binding: &Binding<'m>) -> reflection::Binding<'m> {
+fn describe<'m>(binding: &Binding<'m>, model: Model) -> reflection::Binding<'m> {
     let (resource, is_uav) = (binding.resource, binding.file == File::Uav);
     let kind = match resource.kind {
         ResourceKind::ConstantBuffer => BindingKind::ConstantBuffer,
@@ -87,7 +92,9 @@ fn describe<'m>(binding: &Binding<'m>) -> reflection::Binding<'m> {
         _ => BindingKind::Texture,
     };
     let mut flags = BindingFlags::empty();
-    flags.set(BindingFlags::USER_PACKED, resource.register.explicit);
+    // At model 5.1, FXC marks only a `cbuffer` or a `tbuffer` as having been given its register.
+    let is_marked = model < Model(5, 1) || is_block(binding) && resource.element.is_none();
+    flags.set(BindingFlags::USER_PACKED, resource.register.explicit && is_marked);
     flags.set(BindingFlags::COMPARISON_SAMPLER, resource.comparison);
     let (return_type, dimension, samples) = match resource.kind {
         ResourceKind::StorageBuffer => (ReturnType::Mixed, ViewDimension::Buffer, binding.stride),
@@ -99,7 +106,11 @@ fn describe<'m>(binding: &Binding<'m>) -> reflection::Binding<'m> {
         _ => (ReturnType::None, ViewDimension::Unknown, 0),
     };
     let Binding { register, id, .. } = *binding;
-    let (name, count, space) = (name(binding, binding.element), binding.count(), resource.register.space);
+    let (name, space) = (name(binding, binding.element), resource.register.space);
+    let count = match binding.count() {
+        0 if kind == BindingKind::ConstantBuffer => u32::MAX,
+        count => count,
+    };
     reflection::Binding { name, kind, return_type, dimension, samples, register, count, flags, space, id }
 }
 
@@ -129,9 +140,13 @@ impl<'m> Layouts<'_, 'm> {
     fn block(&mut self, binding: &Binding<'m>) -> Buffer<'m> {
         let (resource, mut name) = (binding.resource, name(binding, binding.element));
         let variables = match &resource.element {
-            // A `ConstantBuffer<T>` is a buffer of one variable.
+            // A `ConstantBuffer<T>` is a buffer of one variable. In an array of them, that is an array of one.
             Some(element) => {
-                let variable = self.only_variable(name.clone(), element, element.size);
+                let mut variable = self.only_variable(name.clone(), element, element.size);
+                if resource.count.is_some() {
+                    variable.type_id =
+                        self.number(Type { elements: 1, ..self.types[variable.type_id].clone() });
+                }
                 name = format!("$${name}").into();
                 vec![variable]
             }
@@ -218,7 +233,7 @@ impl<'m> Layouts<'_, 'm> {
             _ => (base_type(source.number), source.rows.into(), source.columns.into()),
         };
         let name = if source.name == "uint" { "dword" } else { source.name.as_str() };
-        let ty = Type {
+        self.number(Type {
             name: (self.model >= Model(5, 0)).then(|| name.into()),
             class: match source.class {
                 Class::Scalar => TypeClass::Scalar,
@@ -233,7 +248,10 @@ impl<'m> Layouts<'_, 'm> {
             elements: source.lengths.iter().copied().reduce(u32::wrapping_mul).unwrap_or(0) as u16,
             members,
             lineage: Default::default(),
-        };
+        })
+    }
+
+    fn number(&mut self, ty: Type<'m>) -> TypeId {
         *self.known.entry(ty).or_insert_with_key(|ty| self.types.push(ty.clone()))
     }
 }

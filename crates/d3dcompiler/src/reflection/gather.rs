@@ -5,6 +5,7 @@ use std::ptr;
 
 use prismc_base::{Id, Model, Result, Stage};
 use prismc_d3d::code::{GlobalFlags, Opcode, Program};
+use prismc_d3d::d3dbc::Level9;
 use prismc_d3d::reflection::{self as chunk, TypeId, VariableFlags};
 use prismc_d3d::signature::{Element, SystemValue};
 use prismc_d3d::{Container, Features, Keyword, Shader, Statistic, Statistics, Tag};
@@ -88,7 +89,7 @@ pub(super) fn gather(container: &Container<'_>, interface: Guid) -> Result<Refle
         counts: [Moves, Selects, Conversions, BitwiseInstructions].map(count),
         runs_per_sample: count(RunsPerSample) != 0,
         interface_slots: chunk.map_or(0, |chunk| chunk.interface_slots),
-        feature_level: feature_level(program, container),
+        feature_level: feature_level(program, container)?,
         group_size: group.and_then(|group| group.words.first_chunk().copied()).unwrap_or_default(),
         requirements: requirements(&shader),
     })
@@ -103,15 +104,14 @@ fn version(program: &Program) -> u32 {
 }
 
 /// A `D3D_FEATURE_LEVEL`.
-fn feature_level(program: &Program, container: &Container<'_>) -> u32 {
-    /// Where the level 9 chunk has the minor version of its shader.
-    const MINOR_VERSION: usize = 4;
-    match (container.find(Tag::AON9).map(|chunk| chunk.data.get(MINOR_VERSION)), program.model) {
-        (Some(Some(0)), _) => 0x9100,
+fn feature_level(program: &Program, container: &Container<'_>) -> Result<u32> {
+    let level_9 = container.find(Tag::AON9).map(Level9::read).transpose()?;
+    Ok(match (level_9.map(|level_9| level_9.program.version.model), program.model) {
+        (Some(Model(2, 0)), _) => 0x9100,
         (Some(_), _) => 0x9300,
         (None, Model(4, minor)) => 0xa000 | u32::from(minor) << 8,
         (None, _) => 0xb000,
-    }
+    })
 }
 
 /// The `D3D_SHADER_REQUIRES_*` bits are the chunk's, but for the second.

@@ -22,6 +22,10 @@ static const struct shader { const char *profile, *text; } shaders[] = {
      "RWByteAddressBuffer raw; RWTexture3D<unorm float4> volume; ConstantBuffer<Item> presets[2];\n"
      "[numthreads(8, 4, 2)] void main(uint3 id : SV_DispatchThreadID) {\n"
      "    target.Append(source[id.x]); raw.InterlockedAdd(0, presets[1].tag); GroupMemoryBarrierWithGroupSync(); volume[id] = 1; }\n"},
+    {"ps_5_1",
+     "struct Item { float4 color; }; tbuffer Table : register(t9) { float4 row; }; cbuffer Frame : register(b3) { uint at; };\n"
+     "ConstantBuffer<Item> one : register(b1); ConstantBuffer<Item> many[] : register(b0, space1); Texture2D all[] : register(t0, space1);\n"
+     "float4 main() : SV_Target { return row + one.color + many[at].color + all[at].Load(0); }\n"},
     {"gs_5_0",
      "struct A { float4 p : SV_Position; }; struct B { min16float2 uv : UV; };\n"
      "[maxvertexcount(5)] [instance(3)] void main(lineadj A v[4], inout PointStream<A> a, inout PointStream<B> b) {\n"

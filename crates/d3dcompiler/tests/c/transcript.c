@@ -25,7 +25,7 @@ HRESULT WINAPI D3DSetBlobPart(const void *, SIZE_T, D3D_BLOB_PART, UINT, const v
 
 static HMODULE library, compiler;
 static int is_exact;
-enum { PRIVATE_DATA = 10 };
+enum { PRIVATE_DATA = 10, UNBOUNDED_DESCRIPTOR_TABLES = 1 << 20 };
 
 static void words(const void *data, size_t size)
 {
@@ -146,16 +146,20 @@ static void print_reflection(ID3DBlob *code)
     printf("references left: %lu %lu\n", METHOD(shader, Release), METHOD(later, Release));
 }
 
-/* A container is shown as its tags, and anything else as its first word. */
+/* A container is shown as its tags, and anything else as its first word that doesn't depend on the code.
+ * A container with interfaces has no checksum here, since Microsoft's differs from run to run. */
 static void print_blob(const char *role, UINT number, HRESULT status, ID3DBlob **blob)
 {
     printf("%s %u: %#lx", role, number, status);
     if (SUCCEEDED(status)) {
         const char *bytes = DATA(*blob);
         const UINT *header = (const UINT *)bytes;
-        for (UINT i = 0; !memcmp(bytes, "DXBC", 4) && i < header[7]; ++i)
+        int is_container = !memcmp(bytes, "DXBC", 4), has_checksum = is_exact && is_container;
+        for (UINT i = 0; is_container && i < header[7]; ++i) {
             printf(" %.4s", bytes + header[8 + i]);
-        words(bytes, is_exact && !memcmp(bytes, "DXBC", 4) ? 28 : 4);
+            has_checksum &= memcmp(bytes + header[8 + i], "IFCE", 4) != 0;
+        }
+        words(header + (number == D3D_BLOB_LEGACY_SHADER), has_checksum ? 28 : 4);
         METHOD(*blob, Release);
     } else {
         printf("\n");
@@ -177,8 +181,9 @@ static void print_parts(ID3DBlob *code)
 static ID3DBlob *compile(const char *profile, const char *text)
 {
     ID3DBlob *code = NULL;
+    UINT flags = strstr(text, "[]") ? UNBOUNDED_DESCRIPTOR_TABLES : 0;
     pD3DCompile function = (pD3DCompile)(void *)GetProcAddress(compiler, "D3DCompile");
-    printf("\n== %s: %#lx\n", profile, function(TEXT_OF(text), NULL, NULL, NULL, "main", profile, 0, 0, &code, NULL));
+    printf("\n== %s: %#lx\n", profile, function(TEXT_OF(text), NULL, NULL, NULL, "main", profile, flags, 0, &code, NULL));
     return code;
 }
 
