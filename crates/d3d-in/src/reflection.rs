@@ -8,6 +8,13 @@ use prismc_ir::{Class, ConstantFile, ConstantRange, Field, Number, Resource, Sou
 
 const REGISTER: u32 = 16;
 
+/// What the buffer of a `ConstantBuffer<T>` has before its binding's name.
+const TYPED_MARK: &str = "$$";
+
+pub(crate) fn binding_name<'a>(buffer: &'a Buffer<'_>) -> &'a str {
+    buffer.name.trim_start_matches(TYPED_MARK)
+}
+
 /// Fills in a constant buffer's members, or a structured buffer's element.
 pub(crate) fn describe_buffer(
     resource: &mut Resource,
@@ -22,9 +29,13 @@ pub(crate) fn describe_buffer(
             resource.element = Some(ty);
             continue;
         }
+        resource.size = buffer.size;
+        if buffer.name.starts_with(TYPED_MARK) {
+            resource.element = Some(SourceType { lengths: Vec::new(), stride: 0, ..ty });
+            continue;
+        }
         let default = variable.default.as_deref().unwrap_or_default();
         budget.spend(variable.name.len() + default.len(), Span::NONE)?;
-        resource.size = buffer.size;
         resource.uniforms.push(Uniform {
             name: variable.name.to_string(),
             offset: variable.offset,

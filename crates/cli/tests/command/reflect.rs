@@ -113,3 +113,16 @@ fn a_compute_shader_has_its_group_size_and_constants() {
         json!([["push_constants", null], ["storage_texel_buffer", {"set": 0, "binding": 3}]])
     );
 }
+
+#[test]
+fn an_array_of_typed_constant_buffers_keeps_its_members_in_bytecode() {
+    let source = "struct Item { float3 color; uint tag; }; ConstantBuffer<Item> items[2];
+        float3 main() : SV_Target { return items[1].color; }";
+    let folder = Folder::with(&[("a.hlsl", source)]);
+    folder.run("compile a.hlsl -T ps_5_1 --to dxbc -o a.dxbc", 0);
+    for line in ["a.hlsl -T ps_5_1", "a.dxbc"] {
+        let reflection = reflect(&folder, line);
+        let members = pick(&named(&reflection, "items")["members"], &["name", "offset"]);
+        assert_eq!(members, json!([["color", 0], ["tag", 12]]), "{line}");
+    }
+}

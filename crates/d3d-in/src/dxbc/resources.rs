@@ -82,7 +82,7 @@ impl Resources {
             module,
             reflected: bindings.map(|each| ((each.kind.file(), each.space, each.register), each)).collect(),
             buffers: buffers
-                .map(|pair| ((&*pair.1.name, pair.1.kind == BufferKind::Element), pair))
+                .map(|pair| ((reflection::binding_name(pair.1), pair.1.kind == BufferKind::Element), pair))
                 .collect(),
             reflected_bytes: Budget::new(limits::REFLECTED_BYTES),
             taken: BTreeMap::new(),
