@@ -59,6 +59,11 @@ impl Flavour {
         !matches!(self, Flavour::Direct3d9(_))
     }
 
+    /// In FXC's dialect, a signed constant that overflows is the least `int`.
+    pub(crate) fn wraps_constants(self) -> bool {
+        self == Flavour::Model6
+    }
+
     /// Whether a `continue` or a `return` may leave a switch in a loop, a switch may have only a
     /// default, and a store may index a vector or a matrix at run time.
     pub(crate) fn goes_beyond_fxc(self) -> bool {

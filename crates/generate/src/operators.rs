@@ -63,6 +63,11 @@ impl Operator {
     pub(crate) fn arity(&self) -> usize {
         ["$A", "$B", "$C"].iter().filter(|operand| self.text.contains(**operand)).count()
     }
+
+    /// Whether it adds, subtracts or multiplies its first two operands.
+    pub(crate) fn is_arithmetic(&self) -> bool {
+        ["$A + $B", "$A - $B", "$A * $B"].iter().any(|step| self.text.contains(step))
+    }
 }
 
 const fn operator(

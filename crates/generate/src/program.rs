@@ -202,6 +202,17 @@ impl Type {
     }
 }
 
+impl Expression {
+    pub(crate) fn is_constant(&self) -> bool {
+        match self {
+            Self::Literal(..) | Self::Zero(_) => true,
+            Self::Load(_) | Self::Call(..) => false,
+            Self::Swizzle(vector, _) => vector.is_constant(),
+            Self::Construct(_, parts) | Self::Operation(_, _, parts) => parts.iter().all(Self::is_constant),
+        }
+    }
+}
+
 impl Place {
     pub(crate) fn whole(variable: Variable) -> Self {
         Self { variable, path: Vec::new() }

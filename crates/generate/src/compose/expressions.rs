@@ -135,7 +135,15 @@ impl Composer {
             let lanes = if index != full && !is_reduction && self.chance(20) { 1 } else { lanes };
             self.value(&Type::Vector(kind, lanes), depth)
         });
-        Expression::Operation(operator, kind, operands.collect())
+        let operands: Vec<Expression> = operands.collect();
+        let may_overflow = kind == Kind::Int && operator.is_arithmetic();
+        if may_overflow
+            && !self.program.flavour.wraps_constants()
+            && operands[..2].iter().all(Expression::is_constant)
+        {
+            return self.operation(result, lanes, depth);
+        }
+        Expression::Operation(operator, kind, operands)
     }
 
     fn pure_call(&mut self, of: &Type, depth: u32) -> Option<Expression> {
