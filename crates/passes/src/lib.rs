@@ -3,8 +3,10 @@
 //! Each pass copies one function into another through the builder, which folds constants and numbers
 //! values on the way. [`run`] is the whole schedule.
 
+mod bounds;
 mod cheap_loops;
 mod check;
+mod copier;
 pub mod direct3d9;
 mod exits;
 pub mod fixed_state;
@@ -74,6 +76,12 @@ pub fn run(
         for (function, liveness) in module.functions.values_mut().zip(&liveness) {
             again |= round < MOST_ROUNDS && liveness.request_unrolling(function, options.fxc_limits);
         }
+        if round < MOST_ROUNDS && module.profile.model < Model(6, 0) {
+            for (id, liveness) in module.functions.ids().zip(&liveness) {
+                let is_wanted = |hint| must_unroll(hint, options.fxc_limits);
+                again |= bounds::infer(module, id, &liveness.outline, is_wanted)?;
+            }
+        }
         if !again {
             break;
         }
@@ -118,6 +126,11 @@ fn rewrite(
         module.functions[id] = pass(module, id, &mut function)?;
     }
     Ok(())
+}
+
+/// Whether a loop has to be unrolled, where `[unroll]` is an order or only a wish.
+fn must_unroll(hint: Hint, is_order: bool) -> bool {
+    hint == Hint::MustUnroll || hint == Hint::Unroll && is_order
 }
 
 impl Options<'_> {

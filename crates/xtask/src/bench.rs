@@ -69,10 +69,13 @@ impl Bench {
         let timed: Vec<Timed> = jobs.iter().zip(times).collect();
         self.route("HLSL to SPIR-V", &timed, &Job::arguments)?;
         if jobs[0].generation() != Generation::Direct3d12 {
-            self.route("HLSL to bytecode", &timed, &|job| {
+            let compiled = self.route("HLSL to bytecode", &timed, &|job| {
                 [job.arguments(), vec![format!("--to={}", job.bytecode())]].concat()
             })?;
-            self.arguments.dll.iter().try_for_each(|dll| self.through_dll(&dll.canonicalize()?, &timed))?;
+            self.arguments
+                .dll
+                .iter()
+                .try_for_each(|dll| self.through_dll(&dll.canonicalize()?, &compiled))?;
         }
         let theirs = self.arguments.corpus.microsoft_output(jobs)?;
         let translate = |job: &Job| vec![job.file(&theirs, "bin")];
@@ -88,10 +91,11 @@ impl Bench {
         Ok(())
     }
 
-    fn route(&self, title: &str, jobs: &[Timed], route: Route) -> Result<()> {
+    /// Gives the jobs that compile.
+    fn route<'a>(&self, title: &str, jobs: &[Timed<'a>], route: Route) -> Result<Vec<Timed<'a>>> {
         let jobs = self.accepted(title, jobs, route)?;
         if jobs.is_empty() {
-            return Ok(());
+            return Ok(jobs);
         }
         let unshared = self.sharing_no_file(&jobs)?;
         let one_thread = self.beside_microsoft("all jobs", &jobs, route)?;
@@ -101,7 +105,8 @@ impl Bench {
             one_thread.wall.div_duration_f64(two_threads.wall)
         );
         self.beside_microsoft("jobs that share no file", &unshared, route)?;
-        self.worst_job(&jobs, route)
+        self.worst_job(&jobs, route)?;
+        Ok(jobs)
     }
 
     /// Both DLLs are timed by the same program, under Wine.

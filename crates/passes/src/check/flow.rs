@@ -7,7 +7,7 @@ use prismc_ir::{
     Barrier, Builtin, Detail, Effect, Function, Hint, Label, Module, Op, Outline, Storage, Value,
 };
 
-use crate::Liveness;
+use crate::{Liveness, bounds};
 
 /// A fact crosses one back edge in each round.
 const MOST_ROUNDS: usize = 8;
@@ -19,7 +19,7 @@ bitflags::bitflags! {
         const VARIES = 1;
         /// Constants don't limit the value's range.
         const UNBOUNDED = 2;
-        /// Of a loop: one of its tests has bounded operands, so FXC may be able to unroll it.
+        /// Of a loop: one of its tests has bounded operands, or its counter is an index, so FXC may be able to unroll it.
         const COUNTED = 4;
     }
 }
@@ -41,6 +41,11 @@ pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -
         }
     }
     let live = || (0..function.instructions.len()).filter(|&index| liveness.lanes(index) != 0);
+    for index in live().filter(|&index| function.instructions[index].op == Op::Loop) {
+        if bounds::is_suggested(module, function, flow.outline, Label::new(index)) {
+            flow.add(index, Facts::COUNTED);
+        }
+    }
     let shares = live().any(|index| matches!(flow.storage(index), Some(Storage::Shared)));
     let mut has_parted = false;
     for index in live() {
@@ -70,6 +75,9 @@ pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -
                     3511,
                     "this needs derivatives, but its loop ends differently for each pixel and can't be unrolled",
                 )
+            }
+            (Op::Loop, Detail::Hint(Hint::Unroll)) if !flow.facts[index].contains(Facts::COUNTED) => {
+                (3511, super::fxc::UNDECIDED)
             }
             (Op::Loop, _) if flow.is_endless(Label::new(index)) => (3696, "this loop never ends"),
             _ => continue,

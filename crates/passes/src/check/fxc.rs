@@ -1,15 +1,33 @@
 //! What FXC refuses although it has a clear meaning.
 
-use prismc_base::{Arena, Diagnostic, Model, Result};
-use prismc_ir::{Data, Detail, Function, FunctionId, Hint, Instruction, Module, Op, Storage, Value};
+use std::iter::successors;
+
+use prismc_base::{Arena, Diagnostic, Id, Model, Result};
+use prismc_ir::{Data, Detail, Function, FunctionId, Instruction, Module, Op, Storage, Value};
 
 use crate::Liveness;
 
+pub(super) const UNDECIDED: &str = "this loop has to be unrolled, but constants don't decide its trips";
+
 pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -> Result<()> {
+    let outline = liveness.outline();
     for (index, instruction) in function.instructions.iter().enumerate() {
         let lanes = liveness.lanes(index);
         let operands = function.operands(instruction);
-        if lanes != 0 || instruction.op == Op::Insert {
+        let is_inside = |op| {
+            let mut parents = successors(outline.parent(index), |parent| outline.parent(parent.index()));
+            parents.any(|parent| function.instructions[parent.index()].op == op)
+        };
+        let is_checked = match instruction.op {
+            // FXC unrolls a loop even for a dead store, and we don't.
+            Op::Insert if lanes == 0 => !is_inside(Op::Loop),
+            // An unrolled loop's last trips may never run.
+            Op::Load if is_out_of_bounds(module, function, instruction) => {
+                lanes != 0 && !is_inside(Op::Block)
+            }
+            _ => lanes != 0,
+        };
+        if is_checked {
             check_instruction(module, function, instruction, lanes)?;
         } else if instruction.op == Op::Sample && module.profile.model < Model(6, 0) {
             super::handles_are_set(Op::Load, &operands[1..], instruction.position)?;
@@ -68,9 +86,7 @@ fn check_instruction(
     let is_unset =
         |&value: &Value| module.constants.get(value).is_some_and(|found| found.undefined == found.ty.mask());
     match instruction.op {
-        Op::Loop if matches!(instruction.hint(), Hint::Unroll | Hint::MustUnroll) => {
-            refuse(3511, "this loop has to be unrolled, but constants don't decide its trips")
-        }
+        Op::Loop if crate::must_unroll(instruction.hint(), model >= Model(6, 0)) => refuse(3511, UNDECIDED),
         Op::UDiv | Op::URem | Op::SDiv | Op::SRem if live_lanes(operands[1]).any(|bits| bits == 0) => {
             refuse(4010, "integer division by zero")
         }

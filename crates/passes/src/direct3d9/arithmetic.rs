@@ -4,7 +4,7 @@
 use prismc_base::Result;
 use prismc_ir::{Builder, Constant, Flags, Instruction, Module, Op, Scalar, Value, Values};
 
-use super::copier::edit_entry;
+use crate::copier::edit_entry;
 
 pub(super) fn imitate(module: &mut Module) -> Result<()> {
     edit_entry(module, |copier, index, operands| {

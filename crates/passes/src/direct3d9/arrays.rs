@@ -4,7 +4,7 @@ use prismc_base::{Budget, Limit, Result, Stage};
 use prismc_ir::{Builder, Data, DataId, Flags, Module, Op, Scalar, Storage, Type, Value, Values};
 
 use super::Rules;
-use super::copier::edit_entry;
+use crate::copier::edit_entry;
 
 const SELECTS: Limit = Limit::new("elements chosen among by indices that Direct3D 9 can't take", 1 << 15);
 

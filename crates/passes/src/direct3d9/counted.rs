@@ -9,7 +9,7 @@
 //! ```
 
 use prismc_base::Id;
-use prismc_ir::{Effect, Function, Label, Module, Op, Outline, Value};
+use prismc_ir::{Effect, Function, Label, Module, Op, Outline, Type, Value};
 
 /// The largest count that an `i` register holds.
 pub const MOST_TRIPS: u32 = 255;
@@ -21,6 +21,8 @@ pub enum Trips {
     TooMany,
     /// The counter goes from zero up to this integer in steps of one.
     UpTo(Value),
+    /// It rises in some other way, until a run-time value stops it. [`Counted::find`] never gives this.
+    Rising,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,15 @@ pub struct Counted {
 
 impl Counted {
     pub fn find(module: &Module, function: &Function, outline: &Outline, label: Label) -> Option<Counted> {
+        Self::find_any(module, function, outline, label).filter(|counted| counted.trips != Trips::Rising)
+    }
+
+    pub(crate) fn find_any(
+        module: &Module,
+        function: &Function,
+        outline: &Outline,
+        label: Label,
+    ) -> Option<Counted> {
         let (instructions, parameters) = (&function.instructions, function.receivers(label.index()));
         let operands = |index: usize| function.operands(&instructions[index]);
         let is_idle = |op: Op| matches!(op.effect(), Effect::Pure | Effect::Reads) || op == Op::Block;
@@ -96,8 +107,11 @@ impl Counted {
         } else {
             let is_below =
                 matches!((comparison.op, stays_if), (Op::SLt | Op::ULt, true) | (Op::SGe | Op::UGe, false));
-            (is_left && is_below && (start, advance.op, step) == (0.0, Op::IAdd, 1.0))
-                .then_some(Trips::UpTo(bound))?
+            match advance.op {
+                Op::IAdd if is_left && is_below && (start, step) == (0.0, 1.0) => Trips::UpTo(bound),
+                Op::IAdd if start >= 0.0 && step > 0.0 && counter.ty() == Type::I32 => Trips::Rising,
+                _ => return None,
+            }
         };
         Some(Counted { trips, test: Label::new(test), exit, counter, next })
     }

@@ -6,9 +6,9 @@ use prismc_ir::{
     Builder, ConstantFile, Data, Flags, Module, Number, Op, Scalar, Storage, Type, Value, VariableId,
 };
 
-use super::copier::{Copier, edit_entry};
 use super::reads::{Index, REGISTER, Read};
 use super::{Rules, arrays};
+use crate::copier::{Copier, edit_entry};
 
 /// Makes each read load from a new file of `length` registers, starting at its place in `registers`,
 /// and makes the varyings floats. Returns the file.

@@ -13,7 +13,7 @@
 use prismc_base::Id;
 use prismc_ir::{Function, Hint, Label, Module, Op, Outline, Value, Values};
 
-use super::copier::Copier;
+use crate::copier::Copier;
 
 pub(super) fn simplify(module: &mut Module, source: &mut Function) -> Function {
     if !source.instructions.iter().any(|instruction| matches!(instruction.op, Op::Loop | Op::Switch)) {

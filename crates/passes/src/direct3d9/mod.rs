@@ -7,7 +7,7 @@
 //! | Module | Its part |
 //! |---|---|
 //! | `returns`, `jumps` | Remove early returns, `switch` and `continue` |
-//! | `counted`, `bounds`, `unrolling` | Which loops have a count, and which stay loops |
+//! | `counted`, `unrolling` | Which loops have a count, and which stay loops |
 //! | `statics` | Loops and branches that `i` and `b` registers control |
 //! | `reads`, `floats` | Uniforms and varyings, which hold only floats |
 //! | `mirrors` | Local arrays that only copy a uniform |
@@ -21,9 +21,7 @@
 
 mod arithmetic;
 mod arrays;
-mod bounds;
 mod constants;
-mod copier;
 mod counted;
 mod floats;
 mod jumps;
@@ -39,7 +37,7 @@ use prismc_base::{Diagnostics, Model, Profile, Result, Stage, Variant};
 use prismc_ir::{Module, Target};
 
 use crate::specialize::{Mode, specialize};
-use crate::{Liveness, MOST_ROUNDS, check, rewrite, sweep::sweep};
+use crate::{Liveness, MOST_ROUNDS, bounds, check, must_unroll, rewrite, sweep::sweep};
 pub use counted::{Counted, MOST_TRIPS, Trips};
 pub use reads::number_at;
 pub use statics::{LONG_BRANCH, takes_a_slot};
@@ -106,7 +104,10 @@ fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Re
         if round < MOST_ROUNDS {
             again |= liveness.request_unrolling(&mut module.functions[module.entry], fxc_limits);
             again |= unrolling::request(module, &liveness, flow, fxc_limits);
-            again |= bounds::infer(module, &liveness.outline, flow)?;
+            // FXC bounds every loop where a profile has none, and in a feature level's vertex shader.
+            let bounds_all = flow.loop_depth == 0 || module.profile.model >= Model(4, 0);
+            let is_wanted = |hint| bounds_all || must_unroll(hint, fxc_limits);
+            again |= bounds::infer(module, module.entry, &liveness.outline, is_wanted)?;
         }
         if !again || round == MOST_ROUNDS {
             check::source_rules(module, &[liveness], fxc_limits, diagnostics)?;

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use prismc_base::Position;
 use prismc_ir::{Detail, Module, Op, Storage, Type, VariableId};
 
-use super::copier::Copier;
+use crate::copier::Copier;
 
 /// The local that stands in for an output, the lanes that are stored to it, and where that last happens.
 struct StandIn {

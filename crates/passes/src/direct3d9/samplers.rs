@@ -14,7 +14,7 @@ use prismc_ir::{
 };
 
 use super::Rules;
-use super::copier::edit_entry;
+use crate::copier::edit_entry;
 use crate::registers::Taken;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -30,6 +30,8 @@ pub(super) struct Memory {
     backings: Vec<Backing>,
     tables: FxHashMap<Vec<Value>, VariableId>,
     fxc_limits: bool,
+    /// Whether the walk is in a trip that a run-time test may never reach.
+    pub(super) may_overrun: bool,
 }
 
 impl Memory {
@@ -42,7 +44,15 @@ impl Memory {
             field_of_slot.extend(field.slots.clone().map(|_| number));
         }
         let backings = vec![Backing::default(); fields.list.len()];
-        Ok(Memory { slots, fields, field_of_slot, backings, tables: FxHashMap::default(), fxc_limits })
+        Ok(Memory {
+            slots,
+            fields,
+            field_of_slot,
+            backings,
+            tables: FxHashMap::default(),
+            fxc_limits,
+            may_overrun: false,
+        })
     }
 
     /// Whether a root is a local or private variable.
@@ -107,7 +117,7 @@ impl Memory {
     ) -> Result<Value> {
         let location = self.fields.locate(builder.module, root.variable().expect("it is held"), path);
         let leaf = match location.element(builder.module) {
-            Some(Element::OutOfBounds) if self.fxc_limits => {
+            Some(Element::OutOfBounds) if self.fxc_limits && !self.may_overrun => {
                 return Err(check::out_of_bounds(builder.position));
             }
             Some(Element::OutOfBounds) => return Ok(builder.undefined(ty)),
@@ -182,7 +192,7 @@ impl Memory {
     ) -> Result<()> {
         let location = self.fields.locate(builder.module, root.variable().expect("it is held"), path);
         let element = match location.element(builder.module) {
-            Some(Element::OutOfBounds) if self.fxc_limits => {
+            Some(Element::OutOfBounds) if self.fxc_limits && !self.may_overrun => {
                 return Err(check::out_of_bounds(builder.position));
             }
             Some(Element::OutOfBounds) => return Ok(()),

@@ -45,6 +45,11 @@ impl Attempts {
             .for_each(|attempt| attempt.escaped = true);
     }
 
+    /// Whether a run-time test may have ended the innermost loop that is being unrolled.
+    pub(super) fn has_escaped(&self) -> bool {
+        self.open.last().is_some_and(|attempt| attempt.escaped)
+    }
+
     pub(super) fn finish(&mut self) {
         self.open.pop();
     }
