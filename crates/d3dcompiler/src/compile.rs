@@ -9,6 +9,7 @@ use prismc::{
     Style,
 };
 
+use crate::allocator::Recycling;
 use crate::blob::{self, Blob};
 use crate::com::{Status, bytes, give, text};
 use crate::files::{Wide, read_file};
@@ -125,6 +126,7 @@ unsafe fn compile(source: &Source, options: &Options, include: *mut Include) -> 
     if source.format() != Format::Hlsl {
         return Err(Failure::new(Status::FAIL, "error X3000: the source is a compiled shader"));
     }
+    let _recycling = Recycling::start();
     let output = Compiler::new().compile(source, options, &mut unsafe { Includer::new(include) })?;
     Ok((output.code, output.diagnostics))
 }

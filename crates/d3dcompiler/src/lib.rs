@@ -10,6 +10,7 @@
 #[macro_use]
 mod com;
 
+mod allocator;
 mod blob;
 mod compile;
 mod files;
