@@ -93,7 +93,9 @@ mod tests {
     #[test]
     fn blocks_are_reused_until_the_end_and_may_outlive_it() {
         let recycling = Recycling::start();
-        let freed = vec![1u8; 100].as_ptr();
+        let first = vec![1u8; 100];
+        let freed = first.as_ptr();
+        drop(first);
         let kept = vec![2u8; 128];
         assert_eq!(kept.as_ptr(), freed);
         drop(vec![3u8; 100]);

@@ -11,6 +11,7 @@ use prismc_suite::Api;
 use crate::install::{self, on_path};
 
 const DRIVERS: &str = "VK_ICD_FILENAMES";
+const RUNTIME_FOLDER: &str = "XDG_RUNTIME_DIR";
 const PACKAGES: [&str; 3] = ["mesa-lavapipe", "libvulkan-loader", "spirv-tools"];
 
 /// Installs what is missing. If the driver needs another environment, this runs the whole developer
@@ -36,7 +37,7 @@ pub(crate) fn provide(api: Api, wants_newest: bool) -> Result<Option<ExitCode>> 
 
 /// The environment that selects conda-forge's packages, once they are installed. None if the user has chosen a driver, or
 /// has no `micromamba`.
-fn newest() -> Result<Option<[(&'static str, OsString); 2]>> {
+fn newest() -> Result<Option<[(&'static str, OsString); 3]>> {
     if env::var_os(DRIVERS).is_some() || !on_path("micromamba") {
         return Ok(None);
     }
@@ -57,5 +58,7 @@ fn newest() -> Result<Option<[(&'static str, OsString); 2]>> {
     }
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([prefix.join("bin")].into_iter().chain(env::split_paths(&path)))?;
-    Ok(Some([(DRIVERS, manifest.into()), ("PATH", path)]))
+    // Without a runtime folder this driver makes one, and crashes if another process makes it first.
+    let runtime = env::var_os(RUNTIME_FOLDER).unwrap_or_else(|| prefix.into());
+    Ok(Some([(DRIVERS, manifest.into()), ("PATH", path), (RUNTIME_FOLDER, runtime)]))
 }
