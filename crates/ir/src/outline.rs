@@ -47,6 +47,11 @@ impl Outline {
         self.entries[index].parent
     }
 
+    /// All the constructs around an instruction, from the innermost.
+    pub fn parents(&self, index: usize) -> impl Iterator<Item = Label> + '_ {
+        std::iter::successors(self.parent(index), |label| self.parent(label.index()))
+    }
+
     /// The marker that ends the region which the marker at `index` starts. The region's terminator
     /// stands right before it.
     #[inline]

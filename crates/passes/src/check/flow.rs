@@ -50,7 +50,7 @@ pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -
     let mut has_parted = false;
     for index in live() {
         let instruction = &function.instructions[index];
-        let is_apart = || has_parted || flow.parents(index).any(|label| flow.varies(label.index()));
+        let is_apart = || has_parted || flow.outline.parents(index).any(|label| flow.varies(label.index()));
         let (code, message) = match (instruction.op, instruction.detail) {
             (Op::Return, _) => {
                 has_parted = is_apart();
@@ -69,7 +69,7 @@ pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -
             }
             (op, _)
                 if op.effect() == Effect::Derivative
-                    && flow.parents(index).any(|label| flow.is_unruly(label)) =>
+                    && flow.outline.parents(index).any(|label| flow.is_unruly(label)) =>
             {
                 (
                     3511,
@@ -99,10 +99,6 @@ impl Flow<'_> {
     fn add(&mut self, index: usize, facts: Facts) {
         self.changed |= !self.facts[index].contains(facts);
         self.facts[index] |= facts;
-    }
-
-    fn parents(&self, index: usize) -> impl Iterator<Item = Label> + '_ {
-        std::iter::successors(self.outline.parent(index), |label| self.outline.parent(label.index()))
     }
 
     fn storage(&self, index: usize) -> Option<&Storage> {

@@ -1,7 +1,5 @@
 //! What FXC refuses although it has a clear meaning.
 
-use std::iter::successors;
-
 use prismc_base::{Arena, Diagnostic, Id, Model, Result};
 use prismc_ir::{Data, Detail, Function, FunctionId, Instruction, Module, Op, Storage, Value};
 
@@ -14,21 +12,11 @@ pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -
     for (index, instruction) in function.instructions.iter().enumerate() {
         let lanes = liveness.lanes(index);
         let operands = function.operands(instruction);
-        let is_inside = |op| {
-            let mut parents = successors(outline.parent(index), |parent| outline.parent(parent.index()));
-            parents.any(|parent| function.instructions[parent.index()].op == op)
-        };
-        let is_checked = match instruction.op {
-            // FXC unrolls a loop even for a dead store, and we don't.
-            Op::Insert if lanes == 0 => !is_inside(Op::Loop),
-            // An unrolled loop's last trips may never run.
-            Op::Load if is_out_of_bounds(module, function, instruction) => {
-                lanes != 0 && !is_inside(Op::Block)
-            }
-            _ => lanes != 0,
-        };
-        if is_checked {
-            check_instruction(module, function, instruction, lanes)?;
+        let is_inside =
+            |op| outline.parents(index).any(|parent| function.instructions[parent.index()].op == op);
+        // FXC unrolls a loop even for a dead store, and we don't.
+        if lanes != 0 || instruction.op == Op::Insert && !is_inside(Op::Loop) {
+            check_instruction(module, function, instruction, lanes, is_inside)?;
         } else if instruction.op == Op::Sample && module.profile.model < Model(6, 0) {
             super::handles_are_set(Op::Load, &operands[1..], instruction.position)?;
         }
@@ -74,6 +62,7 @@ fn check_instruction(
     function: &Function,
     instruction: &Instruction,
     lanes: u8,
+    is_inside: impl Fn(Op) -> bool,
 ) -> Result<()> {
     let refuse = |code, message: &str| Err(Diagnostic::error(instruction.position, message).with_code(code));
     let (operands, model) = (function.operands(instruction), module.profile.model);
@@ -112,7 +101,9 @@ fn check_instruction(
             refuse(3582, "before model 5, the offset of a gather must be a constant")
         }
         Op::Load | Op::Store if is_out_of_bounds(module, function, instruction) => {
-            Err(super::out_of_bounds(instruction.position))
+            // An unrolled loop's last trips may never run.
+            let is_excused = instruction.op == Op::Load && is_inside(Op::Block);
+            if is_excused { Ok(()) } else { Err(super::out_of_bounds(instruction.position)) }
         }
         _ => Ok(()),
     }

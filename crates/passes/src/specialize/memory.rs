@@ -30,8 +30,6 @@ pub(super) struct Memory {
     backings: Vec<Backing>,
     tables: FxHashMap<Vec<Value>, VariableId>,
     fxc_limits: bool,
-    /// Whether the walk is in a trip that a run-time test may never reach.
-    pub(super) may_overrun: bool,
 }
 
 impl Memory {
@@ -44,15 +42,7 @@ impl Memory {
             field_of_slot.extend(field.slots.clone().map(|_| number));
         }
         let backings = vec![Backing::default(); fields.list.len()];
-        Ok(Memory {
-            slots,
-            fields,
-            field_of_slot,
-            backings,
-            tables: FxHashMap::default(),
-            fxc_limits,
-            may_overrun: false,
-        })
+        Ok(Memory { slots, fields, field_of_slot, backings, tables: FxHashMap::default(), fxc_limits })
     }
 
     /// Whether a root is a local or private variable.
@@ -108,16 +98,18 @@ impl Memory {
         Ok(fields.iter().map(|field| field.slots.len()).sum())
     }
 
+    /// `may_overrun` in a trip that a run-time test may never reach. So too for a store.
     pub(super) fn load(
         &mut self,
         builder: &mut Builder<'_>,
         ty: Type,
         root: Value,
         path: &[Value],
+        may_overrun: bool,
     ) -> Result<Value> {
         let location = self.fields.locate(builder.module, root.variable().expect("it is held"), path);
         let leaf = match location.element(builder.module) {
-            Some(Element::OutOfBounds) if self.fxc_limits && !self.may_overrun => {
+            Some(Element::OutOfBounds) if self.fxc_limits && !may_overrun => {
                 return Err(check::out_of_bounds(builder.position));
             }
             Some(Element::OutOfBounds) => return Ok(builder.undefined(ty)),
@@ -189,10 +181,11 @@ impl Memory {
         path: &[Value],
         mut value: Value,
         mut mask: u8,
+        may_overrun: bool,
     ) -> Result<()> {
         let location = self.fields.locate(builder.module, root.variable().expect("it is held"), path);
         let element = match location.element(builder.module) {
-            Some(Element::OutOfBounds) if self.fxc_limits && !self.may_overrun => {
+            Some(Element::OutOfBounds) if self.fxc_limits && !may_overrun => {
                 return Err(check::out_of_bounds(builder.position));
             }
             Some(Element::OutOfBounds) => return Ok(()),

@@ -170,15 +170,27 @@ impl<'a> Walker<'a, '_> {
                 self.budget.spend(cost / 16, instruction.position)?;
             }
             Op::Load if self.memory.holds(operands[0]) => {
-                self.memory.may_overrun = self.attempts.has_escaped();
-                let value =
-                    self.memory.load(&mut self.builder, instruction.ty, operands[0], &operands[1..])?;
+                let may_overrun = self.attempts.has_escaped();
+                let value = self.memory.load(
+                    &mut self.builder,
+                    instruction.ty,
+                    operands[0],
+                    &operands[1..],
+                    may_overrun,
+                )?;
                 self.define(index, value);
             }
             Op::Store if self.memory.holds(operands[1]) => {
-                self.memory.may_overrun = self.attempts.has_escaped();
+                let may_overrun = self.attempts.has_escaped();
                 let Detail::Mask(mask) = instruction.detail else { unreachable!("a store has a mask") };
-                self.memory.store(&mut self.builder, operands[1], &operands[2..], operands[0], mask)?;
+                self.memory.store(
+                    &mut self.builder,
+                    operands[1],
+                    &operands[2..],
+                    operands[0],
+                    mask,
+                    may_overrun,
+                )?;
             }
             op => {
                 // What gives a handle can't wait for the check of live instructions.
