@@ -1,6 +1,5 @@
 //! The `prismc` command: files, flags and threads around the library.
 
-mod allocator;
 mod arguments;
 mod build;
 mod commands;
@@ -19,7 +18,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use failure::Failure;
+use prismc_allocator::{Chunks, Recycler};
 use report::Reporter;
+
+#[global_allocator]
+static ALLOCATOR: Recycler<Chunks> = Recycler(Chunks);
 
 fn main() -> ExitCode {
     let mut reporter = Reporter::new();

@@ -8,8 +8,8 @@ use prismc::{
     Cause, Compiler, Diagnostic, Error, Format, MatrixOrder, Options, Output, Profile, Source, Strictness,
     Style,
 };
+use prismc_allocator::Recycling;
 
-use crate::allocator::Recycling;
 use crate::blob::{self, Blob};
 use crate::com::{Status, bytes, give, text};
 use crate::files::{Wide, read_file};

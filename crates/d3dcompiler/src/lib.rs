@@ -10,7 +10,6 @@
 #[macro_use]
 mod com;
 
-mod allocator;
 mod blob;
 mod compile;
 mod files;
@@ -30,3 +29,8 @@ pub use include::{Close, Include, IncludeMethods, Open};
 pub use listing::*;
 pub use parts::*;
 pub use reflection::D3DReflect;
+
+use prismc_allocator::{Loans, Recycler};
+
+#[global_allocator]
+static ALLOCATOR: Recycler<Loans> = Recycler(Loans);
