@@ -2,18 +2,19 @@
 
 mod list;
 mod permutations;
+mod queue;
 mod state;
 mod words;
 
 use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, thread};
 
 use prismc::Compiler;
 
 use self::list::{Job, List};
+use self::queue::Queue;
 use self::state::{Record, State};
 use crate::arguments::Arguments;
 use crate::failure::Failure;
@@ -89,16 +90,19 @@ impl Build<'_> {
     /// Each thread, this one included, takes the next job until none is left.
     fn run_wave(&self, jobs: &[Job], threads: usize) -> Vec<Outcome> {
         let files = Files::default();
-        let next = AtomicUsize::new(0);
-        let work = || {
+        let threads = threads.min(jobs.len());
+        let queue = Queue::new(jobs.len(), threads);
+        let work = |thread| {
             let mut compiler = Compiler::new();
-            let taken = std::iter::from_fn(|| jobs.get(next.fetch_add(1, Ordering::Relaxed)));
-            taken.map(|job| self.run_job(job, &mut compiler, &files)).collect::<Vec<_>>()
+            let taken = std::iter::from_fn(|| queue.next(thread));
+            taken.map(|job| self.run_job(&jobs[job], &mut compiler, &files)).collect::<Vec<_>>()
         };
         thread::scope(|scope| {
-            let spawn = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).ok();
-            let others: Vec<_> = (1..threads.min(jobs.len())).map_while(spawn).collect();
-            let mut outcomes = work();
+            let spawn = |thread| {
+                thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || work(thread)).ok()
+            };
+            let others: Vec<_> = (1..threads).map_while(spawn).collect();
+            let mut outcomes = work(0);
             outcomes
                 .extend(others.into_iter().flat_map(|other| other.join().expect("jobs catch their panics")));
             outcomes
