@@ -72,6 +72,7 @@ impl Outline {
     }
 
     /// The marker that the terminator at `index` leads to, after which its values are received.
+    #[inline]
     pub fn destination(&self, function: &Function, index: usize) -> Option<usize> {
         let jump = &function.instructions[index];
         match (jump.op, jump.label()) {

@@ -107,9 +107,13 @@ pub fn run(
 
     rewrite(module, |module, _, function| {
         let flattened = flatten::flatten(module, function, target);
-        let function = flattened.as_ref().unwrap_or(function);
-        let liveness = Liveness::new(module, function);
-        sweep::sweep(module, function, &liveness, target)
+        let is_swept = !lowered && flattened.is_none();
+        let function = flattened.unwrap_or_else(|| std::mem::take(function));
+        let liveness = Liveness::new(module, &function);
+        if is_swept && sweep::is_clean(&function, &liveness) {
+            return Ok(function);
+        }
+        sweep::sweep(module, &function, &liveness, target)
     })?;
     check::nesting(module, target)?;
     registers::assign(module, options)?;

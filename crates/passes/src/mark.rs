@@ -2,7 +2,8 @@
 //! are live, which are `precise`, and whether it has to become a constant.
 //!
 //! A construct is live if something in it is. Then so are its condition and the jumps to it. An
-//! instruction's demands only grow, and there are ten, so the worklist runs in linear time.
+//! instruction's demands only grow, and there are ten, so it runs in linear time. One walk from the end
+//! meets most of them, and a worklist takes those that lead forward.
 
 use prismc_base::{Id, Model};
 use prismc_ir::{
@@ -37,11 +38,17 @@ impl Liveness {
             liveness: Liveness { demands: vec![0; count], outline: Outline::new(function) },
             links: vec![LAST; count],
             stores: vec![(LAST, 0); module.variables.len()],
+            reached: count,
             pending: Vec::with_capacity(64),
         };
         marker.scan();
-        while let Some(index) = marker.pending.pop() {
-            marker.propagate(index as usize);
+        for index in (0..count).rev() {
+            marker.reached = index;
+            let mut next = (marker.liveness.demands[index] != 0).then_some(index);
+            while let Some(index) = next {
+                marker.propagate(index);
+                next = marker.pending.pop();
+            }
         }
         marker.liveness
     }
@@ -89,7 +96,10 @@ struct Marker<'a> {
     links: Vec<u32>,
     /// For each variable, the first of its stores that wait for a load, and what loads have asked.
     stores: Vec<(u32, Demand)>,
-    pending: Vec<u32>,
+    /// How far the walk has come.
+    reached: usize,
+    /// Instructions that the walk has passed, and whose demands have grown since.
+    pending: Vec<usize>,
 }
 
 /// All that can be asked of some lanes.
@@ -148,24 +158,30 @@ impl Marker<'_> {
 
     #[inline]
     fn demand(&mut self, index: usize, demand: Demand) {
-        let lanes = all_of(self.function.instructions[index].ty.mask());
+        self.raise(index, demand & all_of(self.function.instructions[index].ty.mask()));
+    }
+
+    #[inline]
+    fn raise(&mut self, index: usize, demand: Demand) {
         let known = &mut self.liveness.demands[index];
-        if demand & lanes & !*known != 0 {
-            *known |= demand & lanes;
-            self.pending.push(index as u32);
+        if index >= self.reached && demand & !*known != 0 {
+            self.pending.push(index);
         }
+        *known |= demand;
     }
 
     #[inline]
     fn demand_value(&mut self, value: Value, demand: Demand) {
         if let Some(index) = value.instruction() {
-            self.demand(index, demand);
+            self.raise(index, demand & all_of(value.ty().mask()));
         }
     }
 
-    fn list(&self, first: u32) -> impl Iterator<Item = usize> + '_ {
-        let entry = |link: u32| (link != LAST).then_some(link as usize);
-        std::iter::successors(entry(first), move |&index| entry(self.links[index]))
+    fn demand_list(&mut self, mut link: u32, demand: Demand) {
+        while link != LAST {
+            self.demand(link as usize, demand);
+            link = self.links[link as usize];
+        }
     }
 
     fn propagate(&mut self, index: usize) {
@@ -219,11 +235,7 @@ impl Marker<'_> {
         }
         let (mut marker, end) = (label.index(), self.liveness.outline.end(label));
         loop {
-            let mut jump = self.links[marker];
-            while jump != LAST {
-                self.demand(jump as usize, demand);
-                jump = self.links[jump as usize];
-            }
+            self.demand_list(self.links[marker], demand);
             if marker == end {
                 break;
             }
@@ -236,10 +248,15 @@ impl Marker<'_> {
         let marker = self.links[index] as usize;
         let label = function.instructions[marker].label().map_or(marker, Label::index);
         self.demand(label, spread(demand));
-        let passed = |jump: usize| function.operands(&function.instructions[jump])[index - marker - 1];
-        let initial = function.operands(&function.instructions[index]).iter().copied();
-        let values: prismc_ir::Values = self.list(self.links[marker]).map(passed).chain(initial).collect();
-        values.into_iter().for_each(|value| self.demand_value(value, demand));
+        let mut jump = self.links[marker];
+        while jump != LAST {
+            let passed = function.operands(&function.instructions[jump as usize]);
+            self.demand_value(passed[index - marker - 1], demand);
+            jump = self.links[jump as usize];
+        }
+        for &initial in function.operands(&function.instructions[index]) {
+            self.demand_value(initial, demand);
+        }
     }
 
     /// A load or an atomic asks of all stores to its variable what is asked of it.
@@ -248,8 +265,7 @@ impl Marker<'_> {
         let (first, known) = self.stores[variable];
         if demand & !known != 0 {
             self.stores[variable].1 |= demand;
-            let stores: Vec<_> = self.list(first).collect();
-            stores.into_iter().for_each(|store| self.demand(store, demand));
+            self.demand_list(first, demand);
         }
     }
 

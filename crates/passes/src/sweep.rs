@@ -3,7 +3,7 @@
 //! Only now is it known what `precise` protects, so this is where inexact folds happen.
 
 use prismc_base::{Id, Result};
-use prismc_ir::{Builder, Detail, Flags, Function, Instruction, Label, Module, Op, Target, Value, Values};
+use prismc_ir::{Builder, Detail, Flags, Function, Instruction, Label, Module, Op, Target, Value};
 
 use crate::Liveness;
 use crate::check::defined_lanes;
@@ -28,18 +28,46 @@ pub(crate) fn sweep(
         labels: Vec::new(),
         tracer: Tracer::default(),
     };
-    let mut index = 0;
+    let (mut index, mut operands) = (0, Vec::new());
     while let Some(instruction) = source.instructions.get(index) {
-        let is_boundary =
-            instruction.op.divides_construct() || matches!(instruction.op, Op::End | Op::Unreachable);
-        if is_boundary || liveness.lanes(index) != 0 {
-            sweeper.copy(index, instruction)?;
+        if is_kept(instruction, liveness.lanes(index)) {
+            sweeper.copy(index, instruction, &mut operands)?;
         } else if instruction.op.opens_construct() {
             index = liveness.outline.end(Label::new(index));
         }
         index += 1;
     }
     Ok(sweeper.builder.finish())
+}
+
+/// Whether a function that has been swept has nothing dead, and so would come out as it is.
+pub(crate) fn is_clean(function: &Function, liveness: &Liveness) -> bool {
+    function.instructions.iter().enumerate().all(|(index, instruction)| {
+        let (live, operands) = (liveness.lanes(index), function.operands(instruction));
+        match instruction.detail {
+            Detail::Lanes(lanes) if live != 0 && live != instruction.ty.mask() => (0..operands.len())
+                .all(|place| lane_source(operands, lanes, live, place) == (operands[place], lanes[place])),
+            _ => is_kept(instruction, live),
+        }
+    })
+}
+
+#[inline]
+fn is_kept(instruction: &Instruction, live_lanes: u8) -> bool {
+    live_lanes != 0
+        || instruction.op.divides_construct()
+        || matches!(instruction.op, Op::End | Op::Unreachable)
+}
+
+/// A shuffle's dead lane takes its neighbour's source, so that the shuffle gets simpler or vanishes.
+#[inline]
+fn lane_source(operands: &[Value], lanes: [u8; 4], live: u8, place: usize) -> (Value, u8) {
+    let model = live.trailing_zeros() as usize;
+    match live >> place & 1 {
+        1 => (operands[place], lanes[place]),
+        _ if place < operands[model].ty().lanes.into() => (operands[model], place as u8),
+        _ => (operands[model], lanes[model]),
+    }
 }
 
 struct Sweeper<'a> {
@@ -54,7 +82,7 @@ struct Sweeper<'a> {
 }
 
 impl Sweeper<'_> {
-    fn copy(&mut self, index: usize, instruction: &Instruction) -> Result<()> {
+    fn copy(&mut self, index: usize, instruction: &Instruction, operands: &mut Vec<Value>) -> Result<()> {
         let flags =
             instruction.flags | if self.liveness.is_precise(index) { Flags::PRECISE } else { Flags::empty() };
         let is_divergent = instruction.op == Op::Element && self.divergent.get(index) == Some(&true);
@@ -66,30 +94,31 @@ impl Sweeper<'_> {
             self.values[index] = self.shuffle(index, instruction, lanes);
             return Ok(());
         }
-        let operands = self.operands(index, instruction);
+        self.gather(index, instruction, operands);
+        let operands = &operands[..];
         let target = instruction
             .label()
             .map(|label| self.labels[self.labels.partition_point(|open| open.0 < label)].1);
         let (builder, source) = (&mut self.builder, Label::new(index));
         match instruction.op {
             op if op.opens_construct() => {
-                self.labels.push((source, builder.copy_opening(instruction, &operands)))
+                self.labels.push((source, builder.copy_opening(instruction, operands)))
             }
             op if op.is_boundary() => {
-                builder.copy_boundary(instruction, &operands, target);
+                builder.copy_boundary(instruction, operands, target);
                 self.labels.pop_if(|_| op == Op::End);
             }
             Op::Precise | Op::NonUniform => self.values[index] = operands[0],
             Op::Store if let Detail::Mask(mask) = instruction.detail => {
                 let mask = mask & defined_lanes(&builder.module.constants, &builder.function, operands[0]);
                 if mask != 0 {
-                    builder.effect(Op::Store, &operands, Detail::Mask(mask));
+                    builder.effect(Op::Store, operands, Detail::Mask(mask));
                 }
             }
             _ => {
-                let traced = self.tracer.trace(builder, instruction, &operands)?;
+                let traced = self.tracer.trace(builder, instruction, operands)?;
                 self.values[index] = traced.unwrap_or_else(|| {
-                    builder.emit(instruction.op, instruction.ty, &operands, instruction.detail)
+                    builder.emit(instruction.op, instruction.ty, operands, instruction.detail)
                 });
             }
         }
@@ -97,14 +126,13 @@ impl Sweeper<'_> {
     }
 
     /// A jump keeps only the operands whose receivers are live.
-    fn operands(&mut self, index: usize, instruction: &Instruction) -> Values {
-        let (liveness, operands) = (self.liveness, self.source.operands(instruction).iter());
-        match liveness.outline.destination(self.source, index) {
-            Some(marker) => (operands.zip(marker + 1..))
-                .filter(|&(_, receiver)| liveness.lanes(receiver) != 0)
-                .map(|(&operand, _)| self.value(operand))
-                .collect(),
-            None => operands.map(|&operand| self.value(operand)).collect(),
+    fn gather(&mut self, index: usize, instruction: &Instruction, copies: &mut Vec<Value>) {
+        let destination = self.liveness.outline.destination(self.source, index);
+        copies.clear();
+        for (place, &operand) in self.source.operands(instruction).iter().enumerate() {
+            if destination.is_none_or(|marker| self.liveness.lanes(marker + 1 + place) != 0) {
+                copies.push(self.value(operand));
+            }
         }
     }
 
@@ -117,17 +145,12 @@ impl Sweeper<'_> {
         }
     }
 
-    /// A dead lane takes its neighbour's source, so that the shuffle gets simpler or vanishes.
     fn shuffle(&mut self, index: usize, instruction: &Instruction, lanes: [u8; 4]) -> Value {
         let (live, operands) = (self.liveness.lanes(index), self.source.operands(instruction));
-        let model = live.trailing_zeros() as usize;
         let mut sources = [(Value::NONE, 0); 4];
         for (place, source) in sources.iter_mut().enumerate().take(operands.len()) {
-            *source = match live >> place & 1 {
-                1 => (self.value(operands[place]), lanes[place]),
-                _ if place < operands[model].ty().lanes.into() => (self.value(operands[model]), place as u8),
-                _ => (self.value(operands[model]), lanes[model]),
-            };
+            let (value, lane) = lane_source(operands, lanes, live, place);
+            *source = (self.value(value), lane);
         }
         self.builder.shuffle(sources.into_iter().take(operands.len()))
     }

@@ -15,4 +15,4 @@ pub(crate) const CONDITION_DEPTH: Limit = Limit::new("nested operators in `#if`"
 /// What a preprocessor keeps between runs before it asks to be replaced.
 pub(crate) const BYTES_KEPT: usize = 24 << 20;
 /// An estimate: the spelling, its range, and its slot in the table.
-pub(crate) const BYTES_PER_SYMBOL: usize = 32;
+pub(crate) const BYTES_PER_SYMBOL: usize = 64;

@@ -17,6 +17,9 @@ use crate::source_map::COMMAND_LINE;
 use crate::substitute::unquote;
 use crate::{Includes, Preprocessed, SourceFile, Token, TokenKind, condition, limits};
 
+/// Most shaders have fewer.
+const USUAL_TOKENS: usize = 4096;
+
 pub(crate) fn read(run: Run, source: &SourceFile, includes: &mut dyn Includes) -> Preprocessed {
     let mut reader = Reader {
         run,
@@ -29,6 +32,7 @@ pub(crate) fn read(run: Run, source: &SourceFile, includes: &mut dyn Includes) -
         operands: Expander::default(),
         end: Position::default(),
     };
+    reader.text.output.reserve(USUAL_TOKENS);
     let final_macro = reader.read_all(source).unwrap_or_else(|error| {
         reader.run.diagnostics.report(error);
         None
@@ -406,6 +410,13 @@ impl Reader<'_, '_> {
 
 /// The caller's defines as a file. The space keeps a value's last backslash from joining two lines.
 fn command_line(defines: &[(&str, &str)]) -> SourceFile {
-    let line = |(name, value): &(&str, &str)| format!("#define {name} {value} ").replace('\n', " ") + "\n";
-    SourceFile::new(COMMAND_LINE, defines.iter().map(line).collect::<String>())
+    let mut text = String::with_capacity(40 * defines.len());
+    for &(name, value) in defines {
+        text.push_str("#define ");
+        for line in name.split('\n').chain(value.split('\n')) {
+            text.extend([line, " "]);
+        }
+        text.push('\n');
+    }
+    SourceFile::new(COMMAND_LINE, text)
 }

@@ -131,9 +131,10 @@ impl<'a> Walker<'a, '_> {
             self.open_block(Kind::Body, Label::new(0));
             self.activation.first_frame = 1;
         }
+        let mut operands = Vec::new();
         loop {
             if self.builder.is_reachable() && self.activation.next < self.function().instructions.len() {
-                self.visit()?;
+                self.visit(&mut operands)?;
             } else if self.frames.is_empty() {
                 return Ok(());
             } else {
@@ -142,11 +143,13 @@ impl<'a> Walker<'a, '_> {
         }
     }
 
-    fn visit(&mut self) -> Result<()> {
+    fn visit(&mut self, operands: &mut Vec<Value>) -> Result<()> {
         let index = self.activation.next;
         self.activation.next += 1;
         let instruction = &self.function().instructions[index];
-        let operands = self.operands(instruction);
+        operands.clear();
+        operands.extend(self.function().operands(instruction).iter().map(|&operand| self.value(operand)));
+        let operands = &operands[..];
         self.budget.spend(1 + operands.len() / 4, instruction.position)?;
         (self.builder.position, self.builder.flags) = (instruction.position, instruction.flags);
         let label = Label::new(index);
@@ -157,9 +160,9 @@ impl<'a> Walker<'a, '_> {
             Op::Block => self.open_block(Kind::Block, label),
             Op::Loop if self.should_unroll(label) => self.begin_unrolling(label),
             Op::Loop => self.enter_loop(label)?,
-            Op::Call => self.call(instruction, &operands)?,
-            Op::Exit | Op::Continue | Op::Return => self.jump(index, operands)?,
-            Op::Fallthrough => self.fall_through(index, operands),
+            Op::Call => self.call(instruction, operands)?,
+            Op::Exit | Op::Continue | Op::Return => self.jump(index, operands.into())?,
+            Op::Fallthrough => self.fall_through(index, operands.into()),
             Op::Terminate => {
                 self.attempts.note_escape(0);
                 self.builder.terminate_invocation();
@@ -195,9 +198,9 @@ impl<'a> Walker<'a, '_> {
             op => {
                 // What gives a handle can't wait for the check of live instructions.
                 if instruction.ty == Type::HANDLE {
-                    crate::check::handles_are_set(op, &operands, instruction.position)?;
+                    crate::check::handles_are_set(op, operands, instruction.position)?;
                 }
-                let value = self.builder.copy(instruction, &operands);
+                let value = self.builder.copy(instruction, operands);
                 self.define(index, value);
             }
         }
@@ -239,7 +242,10 @@ impl<'a> Walker<'a, '_> {
     /// The operands of the parameters after a marker: their values on first entry.
     fn initial_values(&self, marker: usize) -> Values {
         let function = self.function();
-        function.receivers(marker).map(|index| self.operands(&function.instructions[index])[0]).collect()
+        function
+            .receivers(marker)
+            .map(|index| self.value(function.operands(&function.instructions[index])[0]))
+            .collect()
     }
 
     fn function(&self) -> &'a Function {
@@ -251,15 +257,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     #[inline]
-    fn operands(&self, instruction: &Instruction) -> Values {
-        let values = &self.values[self.activation.first_value..];
-        let mut operands = Values::from_slice(self.function().operands(instruction));
-        for operand in &mut operands {
-            if let Some(index) = operand.instruction() {
-                *operand = values[index];
-            }
-        }
-        operands
+    fn value(&self, source: Value) -> Value {
+        source.instruction().map_or(source, |index| self.values[self.activation.first_value + index])
     }
 
     fn define(&mut self, index: usize, value: Value) {
