@@ -6,6 +6,7 @@ mod intrinsics;
 mod limits;
 mod list;
 mod lower;
+mod order;
 mod parse;
 mod spelling;
 mod syntax;

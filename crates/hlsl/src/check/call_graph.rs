@@ -6,6 +6,7 @@ use prismc_base::{Arena, Diagnostic, Span};
 use super::Checker;
 use super::functions::Ending;
 use crate::list::List;
+use crate::order::sorted_by_key;
 use crate::tree::{Argument, Direction, Entry, FunctionId, Storage};
 
 #[derive(Default)]
@@ -39,10 +40,9 @@ pub(super) enum Receiver {
 
 impl Checker<'_> {
     pub(super) fn finish_calls(&mut self) {
-        let mut calls = std::mem::take(&mut self.graph.calls);
+        let calls = std::mem::take(&mut self.graph.calls);
         self.settle_objects(&calls);
-        calls.sort_by_key(|call| call.caller);
-        self.graph.calls = calls;
+        self.graph.calls = sorted_by_key(&calls, |call| call.caller.map_or(0, |caller| caller.0 + 1));
     }
 
     pub(super) fn report_endings(&mut self, entry: &Entry) {
@@ -78,8 +78,8 @@ impl Checker<'_> {
 
     /// Passes by reference the objects of the methods that store to them, themselves or through others.
     fn settle_objects(&mut self, calls: &[Call]) {
-        let mut on_this: Vec<_> = calls.iter().filter(|call| call.object == Some(Receiver::This)).collect();
-        on_this.sort_by_key(|call| call.callee);
+        let on_this: Vec<_> = calls.iter().filter(|call| call.object == Some(Receiver::This)).collect();
+        let on_this = sorted_by_key(&on_this, |call| call.callee.0);
         let mut pending: Vec<_> = self
             .signatures
             .iter()

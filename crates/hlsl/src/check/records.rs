@@ -8,6 +8,7 @@ use super::{Checked, Checker, Context};
 use crate::Version;
 use crate::limits::TYPE_DEPTH;
 use crate::list::List;
+use crate::order::sorted_by_key;
 use crate::syntax::{self, Attribute, Declarator, Enumerator, Name};
 use crate::tree::{
     Constant, Field, FunctionId, Modifiers, Numeric, Scalar, Shape, Struct, StructId, Type, TypeId,
@@ -166,7 +167,7 @@ impl Checker<'_> {
         let inherited = self.program[base].interfaces.clone();
         let interfaces = &mut self.program.types.structs[id].interfaces;
         interfaces.extend(inherited);
-        interfaces.sort_unstable();
+        *interfaces = sorted_by_key(interfaces, |interface| interface.0);
         interfaces.dedup();
         let scope = self.records[id].scope;
         self.scopes.include(scope, self.records[base].scope);

@@ -93,7 +93,7 @@ pub(super) struct Scopes {
     pub(super) scopes: Arena<ScopeId, Scope>,
     members: FxHashMap<(ScopeId, Symbol), Declared>,
     /// The types whose names a variable or a function has taken in the same scope.
-    hidden_types: FxHashMap<(ScopeId, Symbol), Specified>,
+    hidden_types: FxHashMap<(ScopeId, Symbol), Declared>,
     overloads: Arena<OverloadId, (Callable, Option<OverloadId>)>,
     locals: Vec<Local>,
     block: usize,
@@ -138,7 +138,7 @@ impl Scopes {
 
     pub(super) fn insert(&mut self, scope: ScopeId, name: Symbol, declared: Declared) {
         self.occurrences_of(name).is_in_a_scope = true;
-        if let Some(Declared { entity: Entity::Type(hidden), .. }) =
+        if let Some(hidden @ Declared { entity: Entity::Type(_), .. }) =
             self.members.insert((scope, name), declared)
         {
             self.hidden_types.insert((scope, name), hidden);
@@ -214,13 +214,10 @@ impl Scopes {
 
     /// The same, looking past all that isn't a type.
     pub(super) fn type_visible(&mut self, scope: ScopeId, name: Symbol) -> Option<Specified> {
-        match self.member(scope, name) {
-            Some(Entity::Type(specified)) => Some(specified),
-            _ => self
-                .hidden_types
-                .get(&(scope, name))
-                .copied()
-                .or_else(|| self.type_visible(self.scopes[scope].parent?, name)),
+        let hidden = self.hidden_types.get(&(scope, name)).map(|declared| declared.entity);
+        match (self.member(scope, name), hidden) {
+            (Some(Entity::Type(specified)), _) | (_, Some(Entity::Type(specified))) => Some(specified),
+            _ => self.type_visible(self.scopes[scope].parent?, name),
         }
     }
 

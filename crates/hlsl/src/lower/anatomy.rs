@@ -3,6 +3,7 @@
 //! A stream is its number. An interface is the number of a class, then room for an object of each
 //! class, so that a call through it is a `switch` which vanishes once the class is known.
 
+use prismc_base::Arena;
 use prismc_ir::{self as ir, Data, DataId, DataTable, Member, Number};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -47,14 +48,19 @@ pub(super) struct Extent {
 pub(super) struct Anatomy<'a> {
     types: &'a Types,
     classes: &'a [TypeId],
-    /// What stands before each field, and last the whole.
-    structs: FxHashMap<StructId, Vec<Extent>>,
+    /// What stands before each field, and last the whole. Empty until it is asked for.
+    structs: Arena<StructId, Vec<Extent>>,
     data: FxHashMap<TypeId, DataId>,
 }
 
 impl<'a> Anatomy<'a> {
     pub(super) fn new(types: &'a Types, classes: &'a [TypeId]) -> Self {
-        Self { types, classes, structs: FxHashMap::default(), data: FxHashMap::default() }
+        Self {
+            types,
+            classes,
+            structs: Arena::filled(Vec::new(), types.structs.len()),
+            data: FxHashMap::default(),
+        }
     }
 
     pub(super) fn extent(&mut self, ty: TypeId) -> Extent {
@@ -87,8 +93,8 @@ impl<'a> Anatomy<'a> {
     }
 
     pub(super) fn before_field(&mut self, id: StructId, index: usize) -> Extent {
-        if let Some(extents) = self.structs.get(&id) {
-            return extents[index];
+        if let Some(&extent) = self.structs[id].get(index) {
+            return extent;
         }
         let mut extents = vec![Extent::default()];
         for field in &self.types[id].fields {
@@ -104,7 +110,8 @@ impl<'a> Anatomy<'a> {
                     || field.modifiers.contains(Modifiers::PRECISE),
             });
         }
-        self.structs.entry(id).or_insert(extents)[index]
+        self.structs[id] = extents;
+        self.structs[id][index]
     }
 
     /// The leaves of an interface that stand before those of one class.

@@ -3,13 +3,14 @@
 //! A function takes the leaves of all its parameters. It returns the leaves of its value, and then
 //! those of the parameters that are copied out.
 
-use prismc_base::{Diagnostic, Id, Result};
+use prismc_base::{Diagnostic, Result};
 use prismc_ir::{self as ir, Hint, Label, Value, Values};
 use rustc_hash::FxHashMap;
 
 use super::entry::Outputs;
 use super::places::Place;
 use super::{Lowering, error};
+use crate::order::sorted_by_key;
 use crate::tree::{Direction, ExpressionId, FunctionId, Modifiers, Storage, Type, TypeId, VariableId};
 
 #[derive(Clone, Copy)]
@@ -99,8 +100,8 @@ impl Lowering<'_> {
             };
             self.finish_function(id, self.text(name));
         }
-        self.functions.initializers.sort_unstable_by_key(|initializer| initializer.0.index());
-        self.functions.initializers.iter().for_each(|initializer| self.builder.call(initializer.1, &[]));
+        let initializers = sorted_by_key(&self.functions.initializers, |initializer| initializer.0.0);
+        initializers.iter().for_each(|initializer| self.builder.call(initializer.1, &[]));
         self.finish_function(self.functions.prologue.expect("the entry point calls it"), "$statics");
         Ok(())
     }

@@ -8,6 +8,7 @@ use super::super::layout::{REGISTER, Rules, round_up};
 use super::super::{Lowering, error};
 use super::Home;
 use super::resources::register;
+use crate::order::sorted_by_key;
 use crate::tree::{List, Program, Register, Storage, Variable, VariableId};
 
 pub(super) const BUFFER_BYTES: Limit = Limit::new("bytes in one buffer's type", 1 << 28);
@@ -58,7 +59,7 @@ impl Lowering<'_> {
         let mut resource = Resource { kind: ResourceKind::PushConstants, register, ..Resource::default() };
         let data = self.describe_contents(&mut resource, variable.ty, variable.span)?;
         let first = self.add_resource(self.text(variable.name).into(), data, resource, variable.span);
-        self.uniforms.homes.insert(id, Home { numbers: None, first });
+        self.uniforms.settle(id, Home { numbers: None, first });
         Ok(())
     }
 
@@ -107,7 +108,7 @@ impl Lowering<'_> {
             spans.push((offset, offset + layout.size, variable));
         }
 
-        spans.sort_by_key(|span| span.0);
+        let spans = sorted_by_key(&spans, |span| span.0);
         let overlap =
             spans.windows(2).find(|pair| pair[1].0 < pair[0].1).filter(|_| rules != Rules::Registers);
         if let Some(&[(.., first), (.., second)]) = overlap {

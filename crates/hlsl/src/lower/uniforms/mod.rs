@@ -22,7 +22,8 @@ pub(super) use linkage::is_interface;
 #[derive(Default)]
 pub(super) struct Uniforms {
     blocks: Vec<Block>,
-    homes: FxHashMap<VariableId, Home>,
+    /// In the order of the ids.
+    homes: Vec<(VariableId, Home)>,
     /// The view of a descriptor heap as each type.
     heaps: FxHashMap<TypeId, ir::VariableId>,
     /// The id of the next interface's specialization constant.
@@ -35,6 +36,17 @@ struct Home {
     numbers: Option<(usize, u32)>,
     /// The first of its resources, or of an interface's constants.
     first: ir::VariableId,
+}
+
+impl Uniforms {
+    fn position(&self, id: VariableId) -> usize {
+        self.homes.partition_point(|home| home.0 < id)
+    }
+
+    /// Only an entry point's parameters come out of order.
+    fn settle(&mut self, id: VariableId, home: Home) {
+        self.homes.insert(self.position(id), (id, home));
+    }
 }
 
 impl Lowering<'_> {
@@ -116,12 +128,13 @@ impl Lowering<'_> {
         let numbers = block
             .filter(|_| !is_varying)
             .and_then(|block| Some((block, self.uniforms.blocks[block].add(id, has_numbers)?)));
-        self.uniforms.homes.insert(id, Home { numbers, first: self.builder.module.variables.next_id() });
+        self.uniforms.settle(id, Home { numbers, first: self.builder.module.variables.next_id() });
         if is_interface(self.program, id) { self.declare_linkage(id) } else { self.declare_resources(id) }
     }
 
     pub(super) fn uniform(&mut self, id: VariableId) -> Result<Place> {
-        let (Home { numbers, first }, ty) = (self.uniforms.homes[&id], self.program[id].ty);
+        let (Home { numbers, first }, ty) =
+            (self.uniforms.homes[self.uniforms.position(id)].1, self.program[id].ty);
         if self.program[id].storage == Storage::PushConstant {
             return Ok(Place::memory(ty, first, true));
         }
