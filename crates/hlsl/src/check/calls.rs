@@ -11,7 +11,7 @@ use super::{Checked, Checker};
 use crate::Reported;
 use crate::list::List;
 use crate::syntax::{self, ExpressionKind as Written, Path, Qualifier};
-use crate::tree::{Argument, Direction, ExpressionKind, FunctionId, Storage, Type, TypeId, Variable};
+use crate::tree::{Argument, Direction, ExpressionKind, FunctionId, Type, TypeId, Variable};
 
 impl Checker<'_> {
     pub(super) fn call(
@@ -221,9 +221,8 @@ impl Checker<'_> {
         }
         let parameters = self.program[function].written_parameters();
         for index in 0..parameters.len() {
-            let Variable { ty, storage, initializer, .. } = self.program[self.program[parameters][index]];
-            let direction =
-                if let Storage::Parameter(direction) = storage { direction } else { Direction::In };
+            let parameter = &self.program[self.program[parameters][index]];
+            let (&Variable { ty, initializer, .. }, direction) = (parameter, parameter.direction());
             arguments.push(match request.arguments.get(index) {
                 Some(&operand) => self.pass(operand, ty, direction)?,
                 None => {

@@ -17,6 +17,9 @@ use crate::syntax::{
 use crate::tree::{ArrayRole, FunctionId, Numeric, Shape, Type, TypeId};
 use crate::vocabulary::{BuiltinType, Word};
 
+/// A whole type says more than any pattern of it.
+const DETAIL_OF_A_WHOLE_TYPE: usize = 8;
+
 /// One for each parameter.
 type Partial = SmallVec<[Option<Value>; 2]>;
 
@@ -313,8 +316,7 @@ impl<'a> Checker<'a> {
                 let values = self.values_of(path, ty, deduction.scope);
                 self.deduce_arguments(path.arguments, &values, deduction);
             }
-            // A whole type says more than any pattern of it.
-            _ => deduction.detail += 8,
+            _ => deduction.detail += DETAIL_OF_A_WHOLE_TYPE,
         }
     }
 
@@ -330,7 +332,7 @@ impl<'a> Checker<'a> {
         };
         match (self.vocabulary.word(path.name.text, self.interner), self.program.types.get(ty)) {
             (_, Type::Struct(id)) if template.is_some() => {
-                let lineage = std::iter::successors(Some(id), |&id| self.program[id].base);
+                let lineage = self.program.types.lineage(id);
                 let mut instances = lineage
                     .filter_map(|id| self.templates.structs.get(&id))
                     .map(|&id| &self.templates.instantiations[id]);

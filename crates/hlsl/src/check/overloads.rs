@@ -12,7 +12,7 @@ use crate::Reported;
 use crate::intrinsics::Overloads;
 use crate::list::List;
 use crate::syntax::{Name, TemplateArgument};
-use crate::tree::{Direction, FunctionId, Scalar, Storage, Type, TypeId, Variable};
+use crate::tree::{Direction, FunctionId, Scalar, Type, Variable};
 
 /// A call whose arguments have been checked.
 #[derive(Clone, Copy)]
@@ -109,9 +109,10 @@ impl Checker<'_> {
         let Some((given, omitted)) = parameters.split_at_checked(request.arguments.len()) else {
             return Ok(None);
         };
-        let costs = given.iter().zip(request.arguments).map(|(&parameter, &argument)| {
-            self.parameter_cost(parameter_of(&self.program[parameter]), argument)
-        });
+        let costs = given
+            .iter()
+            .zip(request.arguments)
+            .map(|(&parameter, &argument)| self.parameter_cost(&self.program[parameter], argument));
         let cost = costs
             .sum::<Option<Cost>>()
             .filter(|_| omitted.iter().all(|&parameter| self.program[parameter].initializer.is_some()));
@@ -120,8 +121,8 @@ impl Checker<'_> {
         Ok(cost.map(|cost| Candidate { function, rank: (cost, generality) }))
     }
 
-    fn parameter_cost(&self, (ty, direction): (TypeId, Direction), argument: Operand) -> Option<Cost> {
-        let types = &self.program.types;
+    fn parameter_cost(&self, parameter: &Variable, argument: Operand) -> Option<Cost> {
+        let (types, ty, direction) = (&self.program.types, parameter.ty, parameter.direction());
         if argument.ty == ty {
             return Some(0);
         }
@@ -133,9 +134,7 @@ impl Checker<'_> {
                 (Type::Struct(derived), Type::Struct(base) | Type::Interface(base))
                     if self.derives(derived, base) =>
                 {
-                    let distance = std::iter::successors(Some(derived), |&id| self.program[id].base)
-                        .take_while(|&id| id != base)
-                        .count();
+                    let distance = types.lineage(derived).take_while(|&id| id != base).count();
                     Kind::Promotion.cost() * distance as Cost
                 }
                 _ => Kind::Splat.cost(),
@@ -204,7 +203,7 @@ impl Checker<'_> {
     fn mismatch(&self, function: FunctionId, request: &Request) -> String {
         let parameters = &self.program[self.program[function].written_parameters()];
         let fails = |(&parameter, &argument)| {
-            self.parameter_cost(parameter_of(&self.program.variables[parameter]), argument).is_none()
+            self.parameter_cost(&self.program.variables[parameter], argument).is_none()
         };
         match parameters.iter().zip(request.arguments).position(fails) {
             _ if request.template.is_some() => "is not a template".into(),
@@ -228,20 +227,13 @@ impl Checker<'_> {
 
     fn signature_text(&self, function: FunctionId) -> String {
         let spell = |&parameter| {
-            let (ty, direction) = parameter_of(&self.program.variables[parameter]);
-            format!("{}{}", ["", "out ", "inout "][direction as usize], self.type_name(ty))
+            let parameter = &self.program.variables[parameter];
+            format!("{}{}", parameter.direction().prefix(), self.type_name(parameter.ty))
         };
         let parameters: Vec<_> =
             self.program[self.program[function].written_parameters()].iter().map(spell).collect();
         format!("{}({})", self.text(self.program[function].name), parameters.join(", "))
     }
-}
-
-fn parameter_of(variable: &Variable) -> (TypeId, Direction) {
-    (
-        variable.ty,
-        if let Storage::Parameter(direction) = variable.storage { direction } else { Direction::In },
-    )
 }
 
 /// An argument is taken up to the type that it has in common with the parameter, then down from there.

@@ -176,7 +176,7 @@ impl Checker<'_> {
 
     /// Whether `derived` is `base`, derives from it, or implements it.
     pub(super) fn derives(&self, derived: StructId, base: StructId) -> bool {
-        std::iter::successors(Some(derived), |&id| self.program[id].base).any(|id| id == base)
+        self.program.types.lineage(derived).any(|id| id == base)
             || self.program[derived].interfaces.contains(&base)
     }
 
@@ -198,7 +198,7 @@ impl Checker<'_> {
 
     fn implementation(&mut self, class: StructId, method: FunctionId) -> Option<FunctionId> {
         let (wanted, name) = (self.program[method], self.signatures[method].name);
-        let classes: Vec<_> = std::iter::successors(Some(class), |&id| self.program[id].base).collect();
+        let classes: Vec<_> = self.program.types.lineage(class).collect();
         classes.into_iter().find_map(|class| {
             let Entity::Functions(head) = self.scopes.own(self.records[class].scope, name)?.entity else {
                 return None;

@@ -287,12 +287,7 @@ impl Checker<'_> {
             span,
             "a case must end in `break` or `return`",
         )?;
-        Ok(has_label.then(|| Case {
-            labels: self.program.constants.add(values),
-            is_default,
-            body,
-            falls_through,
-        }))
+        Ok(has_label.then(|| Case { labels: self.program.constants.add(values), is_default, body }))
     }
 
     fn label(

@@ -43,7 +43,7 @@ impl Checker<'_> {
                 (Some(Ok(specified)), _) if declarator.name.qualifier != Qualifier::None => {
                     self.define_member(specified, declarator)
                 }
-                (Some(Ok(specified)), _) => self.variable(specified, declarator, attributes).map(drop),
+                (Some(Ok(specified)), _) => self.variable(specified, declarator, attributes),
             };
             if declared.is_err() {
                 self.poison(declarator.name.name);
@@ -82,12 +82,12 @@ impl Checker<'_> {
         self.finish_variable(id, Some(value))
     }
 
-    pub(super) fn variable(
+    fn variable(
         &mut self,
         specified: Specified,
         declarator: &Declarator,
         attributes: List<Attribute>,
-    ) -> Checked<VariableId> {
+    ) -> Checked<()> {
         let id = self.declare_variable(specified, declarator, attributes)?;
         let Variable { ty, storage, span, .. } = self.program[id];
         self.variable_states(ty, declarator)?;
@@ -117,7 +117,7 @@ impl Checker<'_> {
             Some(_) => {}
             None => self.check_uninitialized(id, span)?,
         }
-        self.finish_variable(id, value).map(|()| id)
+        self.finish_variable(id, value)
     }
 
     fn declare_variable(

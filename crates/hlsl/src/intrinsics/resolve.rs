@@ -38,7 +38,7 @@ impl Overloads {
         self.rows.iter().map(|id| {
             let signature = &id.row().signature;
             let parameters = signature.parameters(self.object).map(|parameter| {
-                let direction = ["", "out ", "inout "][parameter.direction as usize];
+                let direction = parameter.direction.prefix();
                 let ty = spell(parameter.pattern, self.object);
                 let text = format!("{direction}{ty} {}", signature.name_of(parameter));
                 if parameter.is_optional { format!("[{text}]") } else { text }

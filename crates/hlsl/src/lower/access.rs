@@ -4,17 +4,20 @@ use prismc_base::{Diagnostic, Result};
 use prismc_ir::{Hint, Op, Storage, Value, Values};
 
 use super::anatomy::{is_column_major, stored, value_type, vectors};
-use super::conversions::{convert_scalars, transpose};
+use super::conversions::convert_scalars;
 use super::places::{Address, Kind, Place, pick};
 use super::{Lowering, intrinsics};
+use crate::intrinsics::arithmetic::matrix::transposed;
 use crate::tree::{Numeric, Scalar, Shape, Type, TypeId};
 
 /// One bit for each component of a scalar, vector or matrix, at `4 * row + column`.
 type Mask = u16;
 
 const ALL: Mask = Mask::MAX;
-/// Longer arrays are filled by a loop, in memory that the passes track and in any other.
-const MOST_FILLED_IN_LINE: [u32; 2] = [1024, 64];
+/// Longer arrays are filled by a loop.
+const MOST_FILLED_IN_LINE: u32 = 64;
+/// The same for locals and statics, whose elements the passes can then keep as plain values.
+const MOST_FILLED_IF_TRACKED: u32 = 1024;
 
 impl Lowering<'_> {
     pub(super) fn read(&mut self, place: &Place) -> Result<Values> {
@@ -95,7 +98,7 @@ impl Lowering<'_> {
             _ => unreachable!("other places hold no numbers of their own"),
         };
         let loaded: Values = (0..count).map(vector).collect();
-        if by_majority && is_column_major(shape) { transpose(&mut self.builder, &loaded) } else { loaded }
+        if by_majority && is_column_major(shape) { transposed(&mut self.builder, &loaded) } else { loaded }
     }
 
     fn load(&mut self, address: &Address, scalar: Scalar, lanes: u8) -> Value {
@@ -298,7 +301,7 @@ impl Lowering<'_> {
     ) {
         let by_column =
             is_column_major(shape) && !matches!(place.kind, Kind::Memory(Address { in_buffer: false, .. }));
-        let columns = by_column.then(|| transpose(&mut self.builder, rows));
+        let columns = by_column.then(|| transposed(&mut self.builder, rows));
         for (&vector, index) in columns.as_deref().unwrap_or(rows).iter().zip(0..) {
             let bit = |lane: u8| if by_column { 4 * lane + index } else { 4 * index + lane };
             let lanes = (0..vector.ty().lanes).map(|lane| ((mask >> bit(lane) & 1) as u8) << lane).sum();
@@ -333,7 +336,7 @@ impl Lowering<'_> {
     /// Writes one scalar to every component, with a loop for each long array.
     pub(super) fn fill(&mut self, place: &Place, value: Value, scalar: Scalar) -> Result<()> {
         let is_tracked = matches!(self.storage(place), Some(Storage::Local | Storage::Private));
-        let most = MOST_FILLED_IN_LINE[usize::from(!is_tracked)];
+        let most = if is_tracked { MOST_FILLED_IF_TRACKED } else { MOST_FILLED_IN_LINE };
         let is_long = matches!(place.kind, Kind::Memory(_)) && self.anatomy.extent(place.ty).leaves > most;
         match self.program.types.get(place.ty) {
             Type::Struct(id) if is_long => (0..self.program.types[id].fields.len()).try_for_each(|index| {

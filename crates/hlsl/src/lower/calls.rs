@@ -119,7 +119,7 @@ impl Lowering<'_> {
         let value = self.results(function.return_type)?;
         let mut outputs = Vec::new();
         for (&parameter, passed) in self.program[function.parameters].iter().zip(passed) {
-            if self.direction(parameter) != Direction::In {
+            if self.program[parameter].direction() != Direction::In {
                 outputs.push((self.results(self.program[parameter].ty)?, parameter, passed));
             }
         }

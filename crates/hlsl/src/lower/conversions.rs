@@ -46,13 +46,6 @@ pub(super) fn convert_scalars(builder: &mut Builder<'_>, value: Value, from: Sca
     builder.convert(op, value, ty.scalar)
 }
 
-/// Rows from columns, or columns from rows.
-pub(super) fn transpose(builder: &mut Builder<'_>, vectors: &[Value]) -> Values {
-    (0..vectors[0].ty().lanes)
-        .map(|lane| builder.shuffle(vectors.iter().map(|&vector| (vector, lane))))
-        .collect()
-}
-
 impl Lowering<'_> {
     pub(super) fn numeric(&self, ty: TypeId) -> Numeric {
         self.program.types.numeric(ty).expect("the checker made it numeric")

@@ -11,7 +11,7 @@ use super::entry::Outputs;
 use super::places::Place;
 use super::{Lowering, error};
 use crate::order::sorted_by_key;
-use crate::tree::{Direction, ExpressionId, FunctionId, Modifiers, Storage, Type, TypeId, VariableId};
+use crate::tree::{Direction, ExpressionId, FunctionId, Modifiers, Type, TypeId, VariableId};
 
 #[derive(Clone, Copy)]
 enum Job {
@@ -40,14 +40,6 @@ pub(super) enum Ending {
 }
 
 impl Lowering<'_> {
-    pub(super) fn direction(&self, parameter: VariableId) -> Direction {
-        if let Storage::Parameter(direction) = self.program[parameter].storage {
-            direction
-        } else {
-            Direction::In
-        }
-    }
-
     pub(super) fn request_function(&mut self, id: FunctionId) -> Result<ir::FunctionId> {
         if let Some(&known) = self.functions.ids.get(&id) {
             return Ok(known);
@@ -118,7 +110,7 @@ impl Lowering<'_> {
             return self.dispatch(id, &arguments);
         }
         let is_unset = |&&parameter: &&VariableId| {
-            self.direction(parameter) == Direction::Out && !self.survey.written[parameter]
+            self.program[parameter].direction() == Direction::Out && !self.survey.written[parameter]
         };
         if let Some(&unset) = parameters.iter().find(is_unset).filter(|_| self.dialect.refuses_as_fxc()) {
             let message = format!(
@@ -130,7 +122,7 @@ impl Lowering<'_> {
         let mut outputs = Vec::new();
         for (&parameter, leaves) in parameters.iter().zip(arguments) {
             let place = self.bind(parameter, leaves)?;
-            outputs.extend((self.direction(parameter) != Direction::In).then_some(place));
+            outputs.extend((self.program[parameter].direction() != Direction::In).then_some(place));
         }
         self.body(id, Ending::Return(outputs))
     }
@@ -213,11 +205,11 @@ impl Lowering<'_> {
             self.builder.call(callee, &passed);
             let mut results = self.results(function.return_type)?;
             let mut whole = arguments[0].clone();
-            if self.direction(this) != Direction::In {
+            if self.program[this].direction() != Direction::In {
                 whole[object].copy_from_slice(&self.results(program[this].ty)?);
             }
             for (&parameter, position) in program[function.parameters].iter().zip(0..) {
-                match (self.direction(parameter), position) {
+                match (self.program[parameter].direction(), position) {
                     (Direction::In, _) => {}
                     (_, 0) => results.extend_from_slice(&whole),
                     _ => results.extend(self.results(program[parameter].ty)?),

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use super::anatomy::{has_numbers, is_column_major, stored, value_type, vectors};
-use super::conversions::{convert_scalars, transpose};
+use super::conversions::convert_scalars;
+use crate::intrinsics::arithmetic::matrix::transposed;
 use crate::tree::{Majority, Numeric, Scalar, Shape, StructId, Type, TypeId};
 
 /// The bytes in one of Direct3D's constant registers.
@@ -296,7 +297,7 @@ impl Lowering<'_> {
                 convert_scalars(builder, value, stored(scalar), scalar)
             };
             let loaded: Values = (0..count.into()).map(vector).collect();
-            leaves.extend(if is_column_major(shape) { transpose(builder, &loaded) } else { loaded });
+            leaves.extend(if is_column_major(shape) { transposed(builder, &loaded) } else { loaded });
         }
         Ok(leaves)
     }
@@ -310,7 +311,7 @@ impl Lowering<'_> {
     ) -> Result<()> {
         for Piece { numeric: Numeric { scalar, shape }, offset, stride } in self.raw_pieces(ty)? {
             let rows = leaves.split_off(..usize::from(shape.rows())).expect("each row is a leaf");
-            let columns = is_column_major(shape).then(|| transpose(&mut self.builder, rows));
+            let columns = is_column_major(shape).then(|| transposed(&mut self.builder, rows));
             for (&vector, index) in columns.as_deref().unwrap_or(rows).iter().zip(0..) {
                 let value = convert_scalars(&mut self.builder, vector, scalar, stored(scalar));
                 store(&mut self.builder, value, offset + index * stride);

@@ -313,7 +313,7 @@ impl Lowering<'_> {
         let (Type::Struct(derived), Type::Struct(base)) = (types.get(derived), types.get(base)) else {
             return false;
         };
-        std::iter::successors(Some(derived), |&id| types[id].base).any(|id| id == base)
+        types.lineage(derived).any(|id| id == base)
     }
 
     /// The storage of the variable that a place in memory lies in, where that is known.

@@ -138,7 +138,6 @@ impl Lowering<'_> {
         // An earlier inlined call may have left a place behind, and the initializer may name it.
         self.variables.locals.remove(&id);
         match variable.initializer {
-            _ if variable.storage != Storage::Local => {}
             _ if variable.value.is_some() && !self.survey.written[id] => {
                 let place = self.known_variable(id)?;
                 self.variables.locals.insert(id, place);
@@ -155,11 +154,8 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Declares a local that later cases of a `switch` see too.
+    /// Declares a local of a block in a `case`. The checker has moved those that later cases see.
     pub(super) fn declare_in_case(&mut self, id: VariableId) -> Result<()> {
-        if self.program[id].storage != Storage::Local {
-            return Ok(());
-        }
         let place = self.local(id);
         self.initialize(id, &place)
     }

@@ -47,6 +47,11 @@ impl Variable {
             span,
         }
     }
+
+    /// How it is passed, if it is a parameter.
+    pub(crate) fn direction(&self) -> Direction {
+        if let Storage::Parameter(direction) = self.storage { direction } else { Direction::In }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

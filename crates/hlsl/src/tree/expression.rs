@@ -180,6 +180,13 @@ pub enum BinaryOperator {
     NotEqual,
 }
 
+impl Direction {
+    /// What stands before a parameter's type.
+    pub(crate) fn prefix(self) -> &'static str {
+        ["", "out ", "inout "][self as usize]
+    }
+}
+
 impl UnaryOperator {
     pub fn spelling(self) -> &'static str {
         ["-", "!", "~"][self as usize]

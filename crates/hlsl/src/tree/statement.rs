@@ -51,15 +51,13 @@ pub struct Arm {
     pub hint: BranchHint,
 }
 
-/// Adjacent labels, and the statements up to the next label.
+/// Adjacent labels, and the statements up to the next label. From their end, the next case runs.
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
     /// Distinct integers of the selector's type.
     pub labels: List<Constant>,
     pub is_default: bool,
     pub body: Block,
-    /// Whether the end of the body may be reached, so that the next case runs too.
-    pub falls_through: bool,
 }
 
 /// When a loop tests its condition, a scalar `bool`.

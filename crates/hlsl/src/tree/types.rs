@@ -196,6 +196,11 @@ impl Types {
         }
     }
 
+    /// A struct, its base, and so on.
+    pub(crate) fn lineage(&self, id: StructId) -> impl Iterator<Item = StructId> {
+        std::iter::successors(Some(id), |&id| self[id].base)
+    }
+
     /// `id` without its array dimensions.
     pub fn innermost(&self, mut id: TypeId) -> TypeId {
         while let Type::Array { element, .. } = self.get(id) {

@@ -64,6 +64,7 @@ pub(crate) fn transpose(builder: &mut Builder, x: Operands<Values>) -> Values {
     transposed(builder, &x.values[0])
 }
 
+/// Rows from columns, or columns from rows.
 pub(crate) fn transposed(builder: &mut Builder, rows: &[Value]) -> Values {
     (0..rows[0].ty().lanes).map(|column| builder.shuffle(rows.iter().map(|&row| (row, column)))).collect()
 }

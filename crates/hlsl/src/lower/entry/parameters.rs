@@ -72,7 +72,7 @@ impl Lowering<'_> {
     }
 
     fn role(&mut self, id: VariableId, inputs: Boundary, outputs: Option<Boundary>) -> Result<Role> {
-        let (variable, direction) = (&self.program[id], self.direction(id));
+        let (variable, direction) = (&self.program[id], self.program[id].direction());
         let (ty, modifiers, span) = (variable.ty, variable.modifiers, variable.span);
         let declaration = Declaration {
             name: variable.name,
