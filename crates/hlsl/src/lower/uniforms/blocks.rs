@@ -9,7 +9,7 @@ use super::super::{Lowering, error};
 use super::Home;
 use super::resources::register;
 use crate::order::sorted_by_key;
-use crate::tree::{List, Program, Register, Storage, Variable, VariableId};
+use crate::tree::{List, Modifiers, ObjectKind, Program, Register, Storage, Type, Variable, VariableId};
 
 pub(super) const BUFFER_BYTES: Limit = Limit::new("bytes in one buffer's type", 1 << 28);
 /// Direct3D's 4096 registers.
@@ -95,6 +95,9 @@ impl Lowering<'_> {
         let mut previous = None;
         for variable in ids.iter().map(|&id| &program[id]) {
             if !has_numbers(&program.types, variable.ty) {
+                if self.counts_as_member(variable) {
+                    end = self.skip(end, variable.ty, rules);
+                }
                 continue;
             }
             let (layout, given) = (self.layout(variable.ty, rules), self.given_offset(variable, rules));
@@ -129,6 +132,23 @@ impl Lowering<'_> {
         let resource = self.resource_mut(root);
         (resource.uniforms, resource.size) = (uniforms, size);
         Ok(())
+    }
+
+    /// Whether FXC lays out a variable without numbers as it does such a field. So it puts `b` in a new
+    /// register in `float a; Texture2D layers[2]; float b;`, unless `layers` has a `register`.
+    fn counts_as_member(&self, variable: &Variable) -> bool {
+        let types = &self.program.types;
+        let is_apart = match types.get(types.innermost(variable.ty)) {
+            Type::Interface(_) => true,
+            Type::Object(object) => object.kind == ObjectKind::ConstantBuffer,
+            _ => false,
+        };
+        let is_uniform = matches!(variable.storage, Storage::Uniform(_))
+            || variable.modifiers.contains(Modifiers::UNIFORM);
+        let is_placed = !variable.registers.is_empty()
+            || variable.pack_offset.is_some()
+            || variable.vulkan.binding.is_some();
+        self.follows_fxc() && !self.options.as_dxc_spirv && is_uniform && !is_apart && !is_placed
     }
 
     fn given_offset(&self, variable: &Variable, rules: Rules) -> Option<u32> {
