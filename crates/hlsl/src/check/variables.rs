@@ -170,6 +170,7 @@ impl Checker<'_> {
         let (registers, pack_offset) = (self.variable_registers(tail, ty, storage)?, self.pack_offset(tail)?);
         let variable = Variable {
             storage,
+            is_in_function: is_local,
             modifiers,
             semantic: tail.semantic,
             registers,

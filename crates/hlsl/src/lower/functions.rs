@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::entry::Outputs;
 use super::places::Place;
+use super::statics::{self, Initializer};
 use super::{Lowering, error};
-use crate::order::sorted_by_key;
+
 use crate::tree::{Direction, ExpressionId, FunctionId, Modifiers, Type, TypeId, VariableId};
 
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ enum Job {
 pub(super) struct Functions {
     ids: FxHashMap<FunctionId, ir::FunctionId>,
     pending: Vec<(Job, ir::FunctionId)>,
-    initializers: Vec<(VariableId, ir::FunctionId)>,
+    initializers: Vec<Initializer>,
     /// Runs the initializers. Each entry point calls it first.
     prologue: Option<ir::FunctionId>,
     /// The functions whose bodies are being lowered, one inside the other.
@@ -56,9 +57,9 @@ impl Lowering<'_> {
         Ok(reserved)
     }
 
-    pub(super) fn request_initializer(&mut self, variable: VariableId) {
-        let reserved = self.request(Job::Initializer(variable));
-        self.functions.initializers.push((variable, reserved));
+    pub(super) fn request_initializer(&mut self, variable: VariableId, memory: ir::VariableId) {
+        let function = self.request(Job::Initializer(variable));
+        self.functions.initializers.push(Initializer { variable, memory, function });
     }
 
     fn request(&mut self, job: Job) -> ir::FunctionId {
@@ -92,8 +93,9 @@ impl Lowering<'_> {
             };
             self.finish_function(id, self.text(name));
         }
-        let initializers = sorted_by_key(&self.functions.initializers, |initializer| initializer.0.0);
-        initializers.iter().for_each(|initializer| self.builder.call(initializer.1, &[]));
+        for initializer in statics::order(self.program, self.builder.module, &self.functions.initializers) {
+            self.builder.call(initializer, &[]);
+        }
         self.finish_function(self.functions.prologue.expect("the entry point calls it"), "$statics");
         Ok(())
     }

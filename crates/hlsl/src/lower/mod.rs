@@ -10,7 +10,7 @@
 //! | `places`, `access` | Naming a part of something; reading and writing it |
 //! | `expressions`, `operators`, `conversions`, `intrinsics` | Computing values |
 //! | `statements`, `calls`, `functions` | Control flow |
-//! | `survey`, `variables`, `uniforms` | What is written anywhere; where each variable lives |
+//! | `survey`, `variables`, `uniforms`, `statics` | What is written anywhere; where each variable lives; which is set first |
 //! | `entry` | The stage's inputs and outputs |
 
 mod access;
@@ -25,6 +25,7 @@ mod layout;
 mod operators;
 mod places;
 mod statements;
+mod statics;
 mod survey;
 mod uniforms;
 mod variables;

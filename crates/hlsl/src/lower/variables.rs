@@ -52,7 +52,7 @@ impl Lowering<'_> {
             }
             Storage::Static if !written && variable.value.is_some() => self.known_variable(id)?,
             _ => {
-                self.request_initializer(id);
+                self.request_initializer(id, self.builder.module.variables.next_id());
                 self.allocate(id, ir::Storage::Private)
             }
         })

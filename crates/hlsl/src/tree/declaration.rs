@@ -14,6 +14,8 @@ pub struct Variable {
     pub name: Symbol,
     pub ty: TypeId,
     pub storage: Storage,
+    /// Whether it is a parameter or a local, `static` or not.
+    pub is_in_function: bool,
     pub modifiers: Modifiers,
     pub semantic: Option<Semantic>,
     /// The `register`s that apply to the profile, at most one of each class.
@@ -37,6 +39,7 @@ impl Variable {
             name,
             ty,
             storage: Storage::Local,
+            is_in_function: true,
             modifiers,
             semantic,
             registers,

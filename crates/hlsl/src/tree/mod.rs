@@ -37,7 +37,7 @@ pub use types::*;
 pub struct Program {
     pub types: Types,
     /// Globals, parameters and locals alike. Globals stand in the order of their declarations, which
-    /// is the order in which they are initialized and laid out.
+    /// is the order in which they are laid out.
     pub variables: Arena<VariableId, Variable>,
     pub functions: Arena<FunctionId, Function>,
     pub buffers: Arena<BufferId, Buffer>,
