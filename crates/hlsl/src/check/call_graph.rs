@@ -1,5 +1,5 @@
-//! What is known only when every call is: which methods store to their object, and which functions the
-//! entry point reaches.
+//! What is known only when every call is: which methods store to their object, which functions change
+//! memory, and which the entry point reaches.
 
 use prismc_base::{Arena, Diagnostic, Span};
 
@@ -41,7 +41,10 @@ pub(super) enum Receiver {
 impl Checker<'_> {
     pub(super) fn finish_calls(&mut self) {
         let calls = std::mem::take(&mut self.graph.calls);
-        self.settle_objects(&calls);
+        if calls.iter().any(|call| call.object.is_some()) {
+            self.settle_objects(&calls);
+            self.settle_memory(&calls);
+        }
         self.graph.calls = sorted_by_key(&calls, |call| call.caller.map_or(0, |caller| caller.0 + 1));
     }
 
@@ -78,30 +81,16 @@ impl Checker<'_> {
 
     /// Passes by reference the objects of the methods that store to them, themselves or through others.
     fn settle_objects(&mut self, calls: &[Call]) {
-        let on_this: Vec<_> = calls.iter().filter(|call| call.object == Some(Receiver::This)).collect();
-        let on_this = sorted_by_key(&on_this, |call| call.callee.0);
-        let mut pending: Vec<_> = self
-            .signatures
-            .iter()
-            .filter(|(_, signature)| signature.stores_to_this)
-            .map(|(id, _)| id)
-            .collect();
-        while let Some(method) = pending.pop() {
+        let mut stores = self.signatures.values().map(|signature| signature.stores_to_this).collect();
+        let on_this: Vec<_> =
+            calls.iter().filter(|call| call.object == Some(Receiver::This)).copied().collect();
+        mark_callers(&on_this, &mut stores);
+        for method in stores.ids().filter(|&id| stores[id]) {
             let this = self.program[self.program[method].parameters][0];
             self.program.variables[this].storage = Storage::Parameter(Direction::InOut);
-            let first = on_this.partition_point(|call| call.callee < method);
-            for caller in on_this[first..]
-                .iter()
-                .take_while(|call| call.callee == method)
-                .filter_map(|call| call.caller)
-            {
-                if !std::mem::replace(&mut self.signatures[caller].stores_to_this, true) {
-                    pending.push(caller);
-                }
-            }
         }
         for call in calls {
-            match call.object.filter(|_| self.signatures[call.callee].stores_to_this) {
+            match call.object.filter(|_| stores[call.callee]) {
                 Some(Receiver::This | Receiver::Writable) => {
                     self.program.arguments[call.arguments][0].direction = Direction::InOut
                 }
@@ -115,5 +104,33 @@ impl Checker<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// An object that a method stores to may be a global, unless it is the caller's own.
+    fn settle_memory(&mut self, calls: &[Call]) {
+        let mut changes: Arena<_, _> =
+            self.program.functions.values().map(|function| function.changes_memory).collect();
+        for call in calls.iter().filter(|call| call.object == Some(Receiver::Writable)) {
+            if let (Some(caller), Direction::InOut) = (call.caller, self.program[call.arguments][0].direction)
+            {
+                changes[caller] = true;
+            }
+        }
+        mark_callers(calls, &mut changes);
+        for id in changes.ids() {
+            self.program.functions[id].changes_memory = changes[id];
+        }
+    }
+}
+
+/// Marks each function that reaches a marked one through `calls`.
+fn mark_callers(calls: &[Call], marks: &mut Arena<FunctionId, bool>) {
+    let calls = sorted_by_key(calls, |call| call.callee.0);
+    let mut pending: Vec<_> = marks.ids().filter(|&id| marks[id]).collect();
+    while let Some(callee) = pending.pop() {
+        let first = calls.partition_point(|call| call.callee < callee);
+        let callers =
+            calls[first..].iter().take_while(|call| call.callee == callee).filter_map(|call| call.caller);
+        pending.extend(callers.filter(|&caller| !std::mem::replace(&mut marks[caller], true)));
     }
 }

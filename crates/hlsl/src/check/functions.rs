@@ -314,6 +314,7 @@ impl Checker<'_> {
             name,
             parameters,
             has_this,
+            changes_memory: false,
             return_type,
             modifiers,
             semantic,

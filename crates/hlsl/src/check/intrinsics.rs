@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::expressions::{Operand, Operands};
 use super::overloads::Request;
 use super::{Checked, Checker};
-use crate::intrinsics::{self, Action, Overloads, Resolution};
+use crate::intrinsics::{self, Action, Overloads, Pipeline, Resolution};
 use crate::syntax::{Name, Path, Qualifier};
 use crate::tree::{Direction, ExpressionKind, TypeId};
 
@@ -89,6 +89,11 @@ impl Checker<'_> {
                     .fold(error, |error, candidate| error.with_note(format!("built in: `{candidate}`"))),
             ));
         };
+        if let Action::Pipeline(Pipeline::Synchronize(_) | Pipeline::SynchronizeByFlags) =
+            intrinsic.row().action
+        {
+            self.note_changed_memory();
+        }
         let mut arguments = SmallVec::<[_; 8]>::new();
         for (&(mut operand), (ty, direction)) in operands.iter().zip(parameters) {
             if let (Action::Atomic(op), Direction::In) = (intrinsic.row().action, direction) {

@@ -26,11 +26,13 @@ impl Checker<'_> {
     pub(super) fn store_to(&mut self, target: Operand) -> Checked<()> {
         let obstacle = match self.root(target.id) {
             Ok(root) => {
-                if let Some(method) = self
-                    .context
-                    .body
-                    .and_then(|body| body.function)
-                    .filter(|_| root.is_some() && root == self.this())
+                let is_own = |id: VariableId| {
+                    matches!(self.program[id].storage, Storage::Local | Storage::Parameter(_))
+                };
+                if !root.is_some_and(is_own) {
+                    self.note_changed_memory();
+                } else if root == self.this()
+                    && let Some(method) = self.body().function
                 {
                     self.signatures[method].stores_to_this = true;
                 }
@@ -55,6 +57,12 @@ impl Checker<'_> {
             Obstacle::Repeats => error("this names a component more than once, so it can't be stored to"),
         };
         Err(self.fail(error))
+    }
+
+    pub(super) fn note_changed_memory(&mut self) {
+        if let Some(function) = self.context.body.and_then(|body| body.function) {
+            self.program.functions[function].changes_memory = true;
+        }
     }
 
     pub(super) fn receiver(&self, object: Operand) -> Receiver {

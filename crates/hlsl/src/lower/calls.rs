@@ -1,8 +1,8 @@
 //! Calls, with arguments that are copied in and out.
 //!
-//! A callee that may store to its object has to work on the object itself, and an array had better
-//! not be copied where nothing can tell. The IR has no pointers, so such calls are inlined here, with
-//! the parameter as another name for the argument's place.
+//! A callee that may store to its object, or see it change, has to work on the object itself, and an
+//! array had better not be copied where nothing can tell. The IR has no pointers, so such calls are
+//! inlined here, with the parameter as another name for the argument's place.
 
 use prismc_base::Result;
 use prismc_ir::{Storage, Value, Values};
@@ -28,8 +28,21 @@ impl Lowering<'_> {
             && self.depth < DEEPEST_INLINED
             && self.functions.active.iter().all(|active| active.0 != id);
         let mut passed = Vec::with_capacity(arguments.len());
-        for index in 0..arguments.len() {
-            passed.push(self.pass(id, arguments, index, can_inline)?);
+        let mut changing = None;
+        for (index, &Argument { value, passed: ty, direction }) in arguments.iter().enumerate() {
+            let is_exposed = index == 0 && self.exposes_object(id, arguments);
+            if direction == Direction::In && !is_exposed && !(can_inline && self.anatomy.extent(ty).has_array)
+            {
+                passed.push(Passed::Copy(self.evaluate(value)?, None));
+                continue;
+            }
+            match self.place(value)? {
+                place if is_exposed && self.is_writable(&place) => changing = Some(place),
+                place => passed.push(self.pass(id, arguments, index, place, can_inline)?),
+            }
+        }
+        if let Some(object) = changing {
+            passed.insert(0, self.pass(id, arguments, 0, object, can_inline)?);
         }
         self.copy_shared_locals(arguments, &mut passed, self.program[id].has_this)?;
         match passed.iter().any(|passed| matches!(passed, Passed::Alias(_))) {
@@ -38,30 +51,52 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether a method only reads its object, which the other arguments or the call itself may change.
+    /// Microsoft's compilers pass every object by reference.
+    fn exposes_object(&self, id: FunctionId, arguments: &[Argument]) -> bool {
+        let function = &self.program[id];
+        function.has_this
+            && arguments[0].direction == Direction::In
+            && (function.changes_memory || self.have_effects(&arguments[1..]))
+    }
+
+    fn have_effects(&self, arguments: &[Argument]) -> bool {
+        arguments.iter().any(|argument| has_effects(self.program, argument.value))
+    }
+
+    fn is_writable(&self, place: &Place) -> bool {
+        match self.storage(place) {
+            Some(Storage::Resource(resource)) => resource.writable,
+            storage => matches!(
+                storage,
+                Some(Storage::Local | Storage::Private | Storage::Shared | Storage::Payload)
+            ),
+        }
+    }
+
+    #[inline(never)]
     fn pass(
         &mut self,
         id: FunctionId,
         arguments: &[Argument],
         index: usize,
+        place: Place,
         can_inline: bool,
     ) -> Result<Passed> {
-        let Argument { value, passed, direction } = arguments[index];
+        let Argument { passed, direction, .. } = arguments[index];
         let has_array = self.anatomy.extent(passed).has_array;
-        if direction == Direction::In && !(has_array && can_inline) {
-            return Ok(Passed::Copy(self.evaluate(value)?, None));
-        }
-        let place = self.place(value)?;
         let parameter = self.program[self.program[id].parameters][index];
-        let is_object = index == 0 && self.program[id].has_this && direction != Direction::In;
+        let is_object = index == 0 && self.program[id].has_this;
+        let sees_changes = self.program[id].changes_memory
+            && self.is_writable(&place)
+            && self.storage(&place) != Some(&Storage::Local);
         let is_private = matches!(self.storage(&place), Some(Storage::Local | Storage::Private));
         let is_alias = match (&place.kind, self.storage(&place), direction) {
             _ if !can_inline => false,
-            _ if is_object => true,
-            _ if !has_array || place.ty != passed => false,
             (_, _, Direction::In) if self.survey.written[parameter] => false,
-            (_, Some(Storage::Local), _) => {
-                !arguments[index + 1..].iter().any(|later| has_effects(self.program, later.value))
-            }
+            _ if is_object && (direction != Direction::In || sees_changes) => true,
+            _ if !has_array || place.ty != passed => false,
+            (_, Some(Storage::Local), _) => !self.have_effects(&arguments[index + 1..]),
             (Kind::Uniform { .. } | Kind::Varying { .. }, ..) | (_, Some(Storage::Table(_)), _) => true,
             (_, Some(Storage::Resource(resource)), Direction::In) => !resource.writable,
             // Other threads may work on the rest of the array, so it can't be copied back whole.

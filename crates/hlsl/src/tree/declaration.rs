@@ -194,6 +194,9 @@ pub struct Function {
     /// then is the caller's own object, not a copy.
     pub parameters: List<VariableId>,
     pub has_this: bool,
+    /// Whether a variable outside it may change while it runs, through a store or at a barrier. What it
+    /// calls counts too, if the file calls any method.
+    pub changes_memory: bool,
     pub return_type: TypeId,
     /// Those of the return value, as are `semantic` and `vulkan`.
     pub modifiers: Modifiers,
