@@ -200,21 +200,18 @@ impl Lowering<'_> {
             });
             // The implementation may be a base's, whose leaves come first.
             let this = program[program[chosen].parameters][0];
-            let object = first..first + self.anatomy.extent(program[this].ty).leaves as usize;
-            let passed: Vec<Value> =
-                arguments[0][object.clone()].iter().chain(arguments[1..].iter().flatten()).copied().collect();
+            if program[this].direction() != Direction::In {
+                let message = "a method that stores to its object can't be called through an interface";
+                return Err(Diagnostic::unsupported(program[chosen].span, message));
+            }
+            let object = &arguments[0][first..][..self.anatomy.extent(program[this].ty).leaves as usize];
+            let passed: Vec<Value> = object.iter().chain(arguments[1..].iter().flatten()).copied().collect();
             let callee = self.request_function(chosen)?;
             self.builder.call(callee, &passed);
             let mut results = self.results(function.return_type)?;
-            let mut whole = arguments[0].clone();
-            if self.program[this].direction() != Direction::In {
-                whole[object].copy_from_slice(&self.results(program[this].ty)?);
-            }
-            for (&parameter, position) in program[function.parameters].iter().zip(0..) {
-                match (self.program[parameter].direction(), position) {
-                    (Direction::In, _) => {}
-                    (_, 0) => results.extend_from_slice(&whole),
-                    _ => results.extend(self.results(program[parameter].ty)?),
+            for &parameter in &program[function.parameters] {
+                if program[parameter].direction() != Direction::In {
+                    results.extend(self.results(program[parameter].ty)?);
                 }
             }
             self.builder.return_values(&results);
