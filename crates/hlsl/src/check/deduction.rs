@@ -2,7 +2,7 @@
 //!
 //! Deduction only proposes values. Whether they fit is found out by checking the declaration with them.
 
-use prismc_base::{Span, Symbol};
+use prismc_base::Span;
 use smallvec::SmallVec;
 
 use super::overloads::Request;
@@ -12,7 +12,8 @@ use super::{Checked, Checker, Context};
 use crate::Reported;
 use crate::list::List;
 use crate::syntax::{
-    self, Attribute, ExpressionKind, Path, Qualifier, TemplateArgument, TemplateParameter, TypeKind,
+    self, Attribute, ExpressionKind, Literal, Parameter, Path, Qualifier, TemplateArgument,
+    TemplateParameter, TypeKind,
 };
 use crate::tree::{ArrayRole, FunctionId, Numeric, Shape, Type, TypeId};
 use crate::vocabulary::{BuiltinType, Word};
@@ -367,21 +368,51 @@ impl<'a> Checker<'a> {
 
     /// Whether two declarations of a function template have the same parameters, whatever they call them.
     pub(super) fn is_same_template(&self, left: Generic, right: Generic) -> bool {
-        let outline = |generic: Generic| {
-            let rename = move |name: Symbol| {
-                self.syntax[generic.parameters]
-                    .iter()
-                    .position(|parameter| parameter.name.text == name)
-                    .ok_or(name)
+        let generics = [left, right];
+        let [first, second] =
+            generics.map(|generic| &self.syntax[self.syntax[self.written_function(generic)].parameters]);
+        let is_alike = |(first, second): (&Parameter, &Parameter)| {
+            let [lengths, others] = [first, second].map(|it| &self.syntax[it.declarator.dimensions]);
+            let differ = |pair: (&Option<_>, &Option<_>)| {
+                pair.0.zip(*pair.1).is_some_and(|(left, right)| self.literals_differ(left, right))
             };
-            let parameters = self.syntax[self.syntax[self.written_function(generic)].parameters].iter();
-            parameters.map(move |parameter| match self.syntax[parameter.ty].kind {
-                TypeKind::Named(path) => {
-                    Some((rename(path.name.text), parameter.declarator.dimensions.len()))
-                }
-                _ => None,
-            })
+            self.are_spelt_alike([first.ty, second.ty], generics)
+                && lengths.len() == others.len()
+                && !lengths.iter().zip(others).any(differ)
         };
-        left.parameters.len() == right.parameters.len() && outline(left).eq(outline(right))
+        left.parameters.len() == right.parameters.len()
+            && first.len() == second.len()
+            && first.iter().zip(second).all(is_alike)
+    }
+
+    /// Each of the two types stands in one of `generics`.
+    fn are_spelt_alike(&self, types: [syntax::TypeId; 2], generics: [Generic; 2]) -> bool {
+        let paths = match types.map(|ty| self.syntax[ty].kind) {
+            [TypeKind::Named(left), TypeKind::Named(right)] => [left, right],
+            kinds => return !kinds.iter().any(|kind| matches!(kind, TypeKind::Named(_))),
+        };
+        let [left, right] = [0, 1].map(|side| {
+            let (name, parameters) = (paths[side].name.text, &self.syntax[generics[side].parameters]);
+            parameters.iter().position(|parameter| parameter.name.text == name).ok_or(name)
+        });
+        let [arguments, others] = paths.map(|path| &self.syntax[path.arguments.unwrap_or_default()]);
+        left == right
+            && arguments.iter().zip(others).all(|pair| match pair {
+                (&TemplateArgument::Type(left), &TemplateArgument::Type(right)) => {
+                    self.are_spelt_alike([left, right], generics)
+                }
+                (&TemplateArgument::Value(left), &TemplateArgument::Value(right)) => {
+                    !self.literals_differ(left, right)
+                }
+                _ => true,
+            })
+    }
+
+    fn literals_differ(&self, left: syntax::ExpressionId, right: syntax::ExpressionId) -> bool {
+        let [left, right] = [left, right].map(|id| match self.syntax[id].kind {
+            ExpressionKind::Literal(Literal::Integer { value, .. }) => Some(value),
+            _ => None,
+        });
+        left.zip(right).is_some_and(|(left, right)| left != right)
     }
 }

@@ -87,7 +87,7 @@ impl Checker<'_> {
             outer => self.scopes.visible(self.context.scope, name).or_else(|| {
                 outer.map(|(_, declared)| declared.entity).filter(|entity| match *entity {
                     Entity::Variable(id) => {
-                        self.program[id].storage == Storage::Static || self.program[id].value.is_some()
+                        self.program[id].storage == Storage::Static || self.constant_value(id).is_some()
                     }
                     _ => true,
                 })

@@ -21,8 +21,13 @@ pub(super) struct Variables {
 impl Lowering<'_> {
     pub(super) fn variable(&mut self, id: VariableId) -> Result<Place> {
         if matches!(self.program[id].storage, Storage::Local | Storage::Parameter(_)) {
-            // A `case` can jump past a declaration.
-            return Ok(self.variables.locals.get(&id).cloned().unwrap_or_else(|| self.local(id)));
+            return match self.variables.locals.get(&id) {
+                Some(place) => Ok(place.clone()),
+                // A local struct's method names a constant of the function around it.
+                None if self.program[id].value.is_some() => self.known_variable(id),
+                // A local is named in its own initializer.
+                None => Ok(self.local(id)),
+            };
         }
         if let Some(place) = self.variables.globals.get(&id) {
             return Ok(place.clone());

@@ -49,7 +49,8 @@ impl Parser<'_> {
                 let condition = self.header()?;
                 self.ladder(attributes, condition)
             }
-            (_, Word::Keyword(Keyword::For)) => self.for_loop(),
+            (_, Word::Keyword(Keyword::For)) if self.dialect.leaks_loop_variables() => self.for_loop(),
+            (_, Word::Keyword(Keyword::For)) => self.scoped(true, Self::for_loop),
             (_, Word::Keyword(Keyword::While)) => {
                 let condition = Some(self.header()?);
                 Ok(StatementKind::For { start: None, condition, step: None, body: self.statement()? })
