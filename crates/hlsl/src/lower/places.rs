@@ -206,13 +206,18 @@ impl Lowering<'_> {
                     options.iter().map(|option| self.element(option, index)).collect::<Result<_>>()?;
                 Some(Kind::Choice { index: *choice, options })
             }
-            (Kind::Memory(address), None) => Some(Kind::Memory(address.step(index))),
+            (Kind::Memory(address), None) if length > 0 || !address.in_buffer => {
+                Some(Kind::Memory(address.step(index)))
+            }
             _ if known.is_some_and(|index| index >= length) => Some(Kind::Value(self.past_the_end(ty)?)),
             (_, Some(numeric)) => self.numeric_element(base, ty, numeric.shape, index),
             (_, None) => self.array_element(base, ty, index)?,
         };
         if let Some(kind) = kind {
             return Ok(base.part(ty, kind));
+        }
+        if length == 0 {
+            return Err(error(3504, self.builder.position, "this array has no elements"));
         }
         self.budget.spend(length as usize, self.builder.position)?;
         let options = (0..length).map(|index| self.element_at(base, index)).collect::<Result<_>>()?;

@@ -33,6 +33,10 @@ pub(crate) fn modf(builder: &mut Builder, x: Value) -> [Value; 2] {
 
 /// As in FXC and DXC, the mantissa loses the sign from model 4 on.
 pub(crate) fn frexp(builder: &mut Builder, x: Value) -> [Value; 2] {
+    if x.ty().scalar == Scalar::F16 {
+        let wide = builder.convert(Op::FConvert, x, Scalar::F32);
+        return frexp(builder, wide).map(|part| builder.convert(Op::FConvert, part, Scalar::F16));
+    }
     let parts = if builder.module.profile.model < Model(4, 0) {
         let magnitude = builder.unary(Op::FAbs, x);
         let logarithm = builder.unary(Op::Log2, magnitude);

@@ -142,6 +142,7 @@ impl Lowering<'_> {
     fn read_mixed(&mut self, numbers: &Place, resources: &Place, leaves: &mut Values) -> Result<()> {
         let types = &self.program.types;
         match (types.contents(numbers.ty), types.get(numbers.ty)) {
+            _ if types.components(numbers.ty) == 0 => {}
             (Contents::RESOURCES, _) => leaves.extend(self.read(resources)?),
             (contents, Type::Struct(id)) if contents != Contents::NUMBERS => {
                 for index in 0..types[id].fields.len() {

@@ -78,8 +78,12 @@ impl Lowering<'_> {
                 };
                 self.declare_object(run, name, object, count)
             }
-            (_, Type::Array { element, length, .. }) => (0..length.unwrap_or(1))
-                .try_for_each(|index| self.declare_part(run, format!("{name}[{index}]"), element)),
+            (_, Type::Array { length: None, .. }) => {
+                Err(error(3074, run.variable.span, "an array of structs needs a length"))
+            }
+            (_, Type::Array { element, length: Some(length), .. }) => {
+                (0..length).try_for_each(|index| self.declare_part(run, format!("{name}[{index}]"), element))
+            }
             (_, Type::Struct(id)) => types[id].fields.iter().try_for_each(|field| {
                 self.declare_part(run, format!("{name}.{}", self.text(field.name)), field.ty)
             }),
