@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use prismc_base::{Arena, Result};
-use prismc_graph_in::{Block, Graph, Lanes, Merge, Plan, Terminator};
+use prismc_graph_in::{Block, Graph, Merge, Plan, Terminator};
 use prismc_ir::{Hint, Type};
 use rustc_hash::FxHashMap;
 use spirv::{LoopControl, Op, SelectionControl};
@@ -221,8 +221,8 @@ fn add_to_graph<'a>(
         }
         _ => Terminator::Leave,
     };
-    let is_convergent = block.code.iter().any(|instruction| lift::is_convergent(instruction.op));
-    graph.push(terminator, if is_convergent { Lanes::Convergent } else { Lanes::Independent }, merge);
+    let contents = block.code.iter().map(|instruction| lift::contents(instruction.op)).max();
+    graph.push(terminator, contents.unwrap_or_default(), merge);
     Ok(())
 }
 

@@ -26,12 +26,15 @@ pub enum Terminator<'a> {
     Switch(&'a [Block]),
 }
 
-/// Whether a block can tell which other lanes run it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lanes {
-    Independent,
-    /// It holds a wave operation, a derivative or a barrier, or a call that may.
+/// What in a block's code limits where it may stand. A block has the greatest that its instructions have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Contents {
+    #[default]
+    Plain,
+    /// A wave operation, a derivative or a barrier, which can tell which other lanes run it.
     Convergent,
+    /// A call, which may be convergent, and may never return.
+    Call,
 }
 
 /// The structure that the input declares for a block. A wrong declaration never changes the paths taken.
@@ -70,7 +73,7 @@ pub struct Graph {
 pub(crate) struct Node {
     pub(crate) origin: Origin,
     pub(crate) shape: Shape,
-    pub(crate) lanes: Lanes,
+    pub(crate) contents: Contents,
     pub(crate) merge: Option<Merge>,
     targets: Range<u32>,
 }
@@ -97,7 +100,7 @@ pub(crate) enum Shape {
 
 impl Graph {
     /// Adds the next block. Its targets may be blocks that are added later.
-    pub fn push(&mut self, terminator: Terminator<'_>, lanes: Lanes, merge: Option<Merge>) -> Block {
+    pub fn push(&mut self, terminator: Terminator<'_>, contents: Contents, merge: Option<Merge>) -> Block {
         let start = self.targets.len() as u32;
         let (shape, targets): (_, &[Block]) = match terminator {
             Terminator::Leave | Terminator::Switch([]) => (Shape::Leave, &[]),
@@ -113,7 +116,7 @@ impl Graph {
         };
         self.targets.extend_from_slice(targets);
         let targets = start..self.targets.len() as u32;
-        self.nodes.push(Node { origin: Origin::Input, shape, lanes, merge, targets })
+        self.nodes.push(Node { origin: Origin::Input, shape, contents, merge, targets })
     }
 
     pub fn block_count(&self) -> usize {

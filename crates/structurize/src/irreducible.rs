@@ -21,7 +21,7 @@ use prismc_base::{Arena, Id};
 use crate::flow::{ENTRY, Flow};
 use crate::graph::Origin;
 use crate::lists::Lists;
-use crate::{Block, Dispatcher, Graph, Lanes, Terminator};
+use crate::{Block, Contents, Dispatcher, Graph, Terminator};
 
 /// The reducible form of the graph, if it isn't reducible as it is.
 pub(crate) fn add_dispatchers(flow: &Flow<'_>) -> Option<Graph> {
@@ -155,7 +155,7 @@ impl Rewrite {
             targets.push(target);
             targets.len() as u32 - 1
         });
-        let selection = self.graph.push(Terminator::Jump(target), Lanes::Independent, None);
+        let selection = self.graph.push(Terminator::Jump(target), Contents::Plain, None);
         self.graph.nodes[selection].origin = Origin::Select { dispatcher, arm, target };
         selection
     }
@@ -168,7 +168,7 @@ impl Rewrite {
                 [first, second] => Terminator::Branch(first, second),
                 _ => Terminator::Switch(targets),
             };
-            let header = self.graph.push(terminator, Lanes::Independent, None);
+            let header = self.graph.push(terminator, Contents::Plain, None);
             self.graph.nodes[header].origin = Origin::Dispatch(dispatcher);
         }
         for block in self.graph.nodes.ids() {

@@ -23,7 +23,7 @@ mod loops;
 mod program;
 mod tree;
 
-pub use graph::{Block, Dispatcher, Graph, Lanes, Merge, Terminator};
+pub use graph::{Block, Contents, Dispatcher, Graph, Merge, Terminator};
 pub use graphviz::graphviz;
 pub use program::{Construct, Kind, Program, Step, Test};
 

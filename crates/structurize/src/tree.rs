@@ -9,7 +9,7 @@ use prismc_base::Arena;
 use crate::flow::Flow;
 use crate::lists::Lists;
 use crate::loops::Loops;
-use crate::{Block, Lanes};
+use crate::{Block, Contents};
 
 pub(crate) struct Tree {
     pub(crate) parent: Arena<Block, Block>,
@@ -39,7 +39,7 @@ impl Tree {
 
         let mut subtree = flow.table(Subtree::default());
         for &block in flow.order.iter().rev() {
-            let is_convergent = flow.graph.nodes[block].lanes == Lanes::Convergent;
+            let is_convergent = flow.graph.nodes[block].contents != Contents::Plain;
             let mut whole = Subtree { position: 0, size: 1, has_loop: loops.is_header[block], is_convergent };
             for &child in &children[block] {
                 whole.size += subtree[child].size;

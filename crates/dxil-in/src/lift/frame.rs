@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use prismc_base::Result;
-use prismc_graph_in::{Block, Graph, Lanes, Locals, Plan, Terminator, graphviz};
+use prismc_graph_in::{Block, Contents, Graph, Locals, Plan, Terminator, graphviz};
 use prismc_ir::{Builder, Label, Module, Type, Value, VariableId};
 
 use super::Pointer;
@@ -197,16 +197,21 @@ fn graph(source: &llvm::Module, body: &Body) -> Graph {
             Opcode::Switch(targets) => Terminator::Switch(targets.of(&source.targets)),
             _ => Terminator::Leave,
         };
-        let is_convergent = |instruction: &llvm::Instruction| {
-            let Opcode::Call(callee) = instruction.opcode else { return false };
-            let opcode =
-                instruction.operands.of(&source.operands).first().and_then(|&first| source.bits(first));
-            source.functions[callee].body.is_some() || opcode.is_some_and(operations::is_convergent)
-        };
-        let is_convergent = body.blocks.len() > 1 && body.code(block).iter().any(is_convergent);
-        graph.push(terminator, if is_convergent { Lanes::Convergent } else { Lanes::Independent }, None);
+        // A lone block has no place to choose.
+        let code = if body.blocks.len() > 1 { body.code(block) } else { &[] };
+        let contents = code.iter().map(|instruction| contents(source, instruction)).max();
+        graph.push(terminator, contents.unwrap_or_default(), None);
     }
     graph
+}
+
+fn contents(source: &llvm::Module, instruction: &llvm::Instruction) -> Contents {
+    let Opcode::Call(callee) = instruction.opcode else { return Contents::Plain };
+    match instruction.operands.of(&source.operands).first().and_then(|&first| source.bits(first)) {
+        _ if source.functions[callee].body.is_some() => Contents::Call,
+        Some(opcode) if operations::is_convergent(opcode) => Contents::Convergent,
+        _ => Contents::Plain,
+    }
 }
 
 /// Prints each function's graph. A block is known by its offset in the file.

@@ -15,6 +15,7 @@ mod stages;
 mod subgroups;
 
 use prismc_base::Result;
+use prismc_graph_in::Contents;
 use prismc_ir::{Flags, Value, Values};
 use smallvec::smallvec;
 use spirv::{Decoration, Op};
@@ -130,12 +131,17 @@ pub(crate) fn require_non_semantic(context: &Context<'_, '_>) -> Result<()> {
     if is_non_semantic(context) { Ok(()) } else { Err(unsupported("this instruction, outside a function,")) }
 }
 
-/// Whether the op can tell which other lanes run it.
-pub(crate) fn is_convergent(op: Op) -> bool {
+/// What the op means for the place of its block.
+pub(crate) fn contents(op: Op) -> Contents {
     use Op::*;
-    (DPdx..=FwidthCoarse).contains(&op)
+    let is_convergent = (DPdx..=FwidthCoarse).contains(&op)
         || (GroupNonUniformElect..=GroupNonUniformQuadSwap).contains(&op)
         || (SubgroupBallotKHR..=SubgroupReadInvocationKHR).contains(&op)
-        || matches!(op, FunctionCall | ControlBarrier | GroupWaitEvents | ImageQueryLod)
-        || images::has_implicit_level(op)
+        || matches!(op, ControlBarrier | GroupWaitEvents | ImageQueryLod)
+        || images::has_implicit_level(op);
+    match op {
+        FunctionCall => Contents::Call,
+        _ if is_convergent => Contents::Convergent,
+        _ => Contents::Plain,
+    }
 }

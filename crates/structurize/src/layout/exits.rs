@@ -6,9 +6,9 @@
 //! can't tell the difference.
 
 use super::Facts;
-use crate::Block;
 use crate::graph::Shape;
 use crate::tree::Tree;
+use crate::{Block, Contents};
 
 /// The most blocks that stay inside a loop on one way out. Lanes run them one trip after another.
 const SHORT_WAY_OUT: u32 = 8;
@@ -35,7 +35,8 @@ pub(super) fn loop_followers(
 }
 
 /// The block to write as the continuing part of the loop of `header`, if that saves its predecessors an exit
-/// from a block. `after` is where the end of the loop leads.
+/// from a block. `after` is where the end of the loop leads. In SPIR-V a continuing part must run to its end,
+/// so it holds no call.
 pub(super) fn continuing(
     Facts { flow, loops, tree }: Facts<'_>,
     header: Block,
@@ -47,6 +48,7 @@ pub(super) fn continuing(
         && !loops.is_header[latch]
         && tree.subtree[latch].size == 1
         && flow.graph.nodes[latch].shape != Shape::Switch
+        && flow.graph.nodes[latch].contents != Contents::Call
         && flow.graph.targets(latch).contains(&header)
         && flow.graph.targets(latch).iter().all(|&target| target == header || Some(target) == after);
     // A latch that merely joins the two arms of an `if` is better off in the body, where it sees its values.

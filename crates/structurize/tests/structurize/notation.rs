@@ -1,9 +1,10 @@
 //! Graphs and programs as one line of text.
 
-use prismc_structurize::{Block, Graph, Kind, Lanes, Merge, Program, Step, Terminator, Test};
+use prismc_structurize::{Block, Contents, Graph, Kind, Merge, Program, Step, Terminator, Test};
 
 /// Reads blocks such as `a>bc`, in alphabetical order. Three targets, or a `?` among them, make a switch.
-/// `!` marks a convergent block, `:m` declares a selection's merge, and `:mc` a loop's merge and continue target.
+/// `!` marks a convergent block, and `*` one with a call. `:m` declares a selection's merge, and `:mc` a loop's
+/// merge and continue target.
 pub(crate) fn parse(text: &str) -> Graph {
     let blocks = |text: &str| -> Vec<Block> {
         text.bytes().filter(u8::is_ascii_lowercase).map(|letter| Block(u32::from(letter - b'a'))).collect()
@@ -24,8 +25,12 @@ pub(crate) fn parse(text: &str) -> Graph {
             [merge, continuing] => Some(Merge::Loop { merge, continuing }),
             _ => None,
         };
-        let lanes = if word.contains('!') { Lanes::Convergent } else { Lanes::Independent };
-        assert_eq!(graph.push(terminator, lanes, merge), named[0]);
+        let contents = match word {
+            _ if word.contains('*') => Contents::Call,
+            _ if word.contains('!') => Contents::Convergent,
+            _ => Contents::Plain,
+        };
+        assert_eq!(graph.push(terminator, contents, merge), named[0]);
     }
     graph
 }

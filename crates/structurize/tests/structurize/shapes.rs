@@ -1,6 +1,6 @@
 //! What familiar graphs come out as.
 
-use prismc_structurize::{Block, Graph, Lanes, Step, Terminator, graphviz, structurize};
+use prismc_structurize::{Block, Contents, Graph, Step, Terminator, graphviz, structurize};
 
 use crate::notation::{parse, print};
 
@@ -44,6 +44,14 @@ fn a_latch_that_continue_reaches_is_the_continuing_part() {
     check(
         "a>b b>ce c>fd d>e e>f f>bg g",
         "a loop { b if { c if { continue2 } d } e continuing f repeat0 } g return",
+    );
+}
+
+#[test]
+fn a_latch_with_a_call_stays_in_the_body() {
+    check(
+        "a>b b>ce c>fd d>e e>f f*>bg g",
+        "a loop { b block { if { c if { exit2 } d } e } f if { else exit1 } } g return",
     );
 }
 
@@ -126,7 +134,7 @@ fn depth(count: u32, targets: impl Fn(u32) -> Vec<u32>) -> usize {
             [first, second] => Terminator::Branch(first, second),
             _ => Terminator::Switch(&targets),
         };
-        graph.push(terminator, Lanes::Independent, None);
+        graph.push(terminator, Contents::Plain, None);
     }
     let steps = structurize(&graph).unwrap().steps;
     let depths = steps.iter().scan(0, |depth, step| {

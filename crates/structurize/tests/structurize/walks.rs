@@ -1,7 +1,7 @@
 //! Walks random graphs and their programs side by side.
 
 use prismc_base::Id;
-use prismc_structurize::{Block, Graph, Kind, Lanes, Merge, Program, Step, Terminator, Test, structurize};
+use prismc_structurize::{Block, Contents, Graph, Kind, Merge, Program, Step, Terminator, Test, structurize};
 
 struct Random(u64);
 
@@ -41,8 +41,8 @@ fn sample(random: &mut Random, declares: bool) -> Sample {
             _ => None,
         };
         sample.is_convergent.push(random.below(8) == 0);
-        let lanes = if sample.is_convergent[block] { Lanes::Convergent } else { Lanes::Independent };
-        sample.graph.push(terminator, lanes, merge);
+        let contents = if sample.is_convergent[block] { Contents::Convergent } else { Contents::Plain };
+        sample.graph.push(terminator, contents, merge);
     }
     sample
 }
