@@ -145,10 +145,18 @@ impl Types {
         if is_same { Ok(()) } else { Err(invalid(format!("the type %{found} stands where %{wanted} must"))) }
     }
 
-    /// None, unless it is a struct.
+    /// Empty, unless it is a struct.
     pub(crate) fn members(&self, shape: Shape) -> &[Member] {
         let Shape::Struct { first, count } = shape else { return &[] };
         &self.members[first as usize..][..count as usize]
+    }
+
+    /// The type without the arrays around it.
+    pub(crate) fn innermost(&self, mut id: Id) -> Result<Id> {
+        while let Shape::Array { element, .. } = self.shape(id)? {
+            id = element;
+        }
+        Ok(id)
     }
 
     /// What it costs to handle a whole value of the type.
@@ -293,11 +301,7 @@ impl Types {
         let (first, mut first_leaf) = (self.members.len() as u32, 0u32);
         for (index, &ty) in (0..).zip(types) {
             let target = Target(id, Some(index));
-            let mut innermost = self.shape(ty)?;
-            while let Shape::Array { element, .. } = innermost {
-                innermost = self.shape(element)?;
-            }
-            let matrix = match innermost {
+            let matrix = match self.shape(self.innermost(ty)?)? {
                 Shape::Matrix { .. } => MatrixLayout {
                     stride: annotations.get(target, Decoration::MatrixStride).unwrap_or(0),
                     is_row_major: annotations.has(target, Decoration::RowMajor),

@@ -117,9 +117,9 @@ impl Declaration {
                 BuiltIn::Position | BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance
             )
         );
-        let is_block = matches!(context.types.shape(self.ty)?, Shape::Struct { .. });
-        let is_of_patch = self.has(context, Decoration::Patch)
-            || is_block && context.annotations.has(Target(self.ty, Some(0)), Decoration::Patch);
+        let first_member = Target(context.types.innermost(self.ty)?, Some(0));
+        let is_of_patch =
+            self.has(context, Decoration::Patch) || context.annotations.has(first_member, Decoration::Patch);
         Ok(match (context.entry.stage, self.is_input()) {
             (Stage::Mesh, false) => true,
             (Stage::Hull, _) | (Stage::Domain | Stage::Geometry, true) => is_of_vertex && !is_of_patch,
@@ -164,10 +164,7 @@ impl Declaration {
 
     fn qualifiers(&self, context: &Context<'_, '_>) -> Result<Varying> {
         // An array of blocks stays whole, and so has the qualifiers that its members share.
-        let mut element = self.ty;
-        while let Shape::Array { element: inner, .. } = context.types.shape(element)? {
-            element = inner;
-        }
+        let element = context.types.innermost(self.ty)?;
         let members = context.types.members(context.types.shape(element)?).len() as u32;
         let of_member = |member| context.annotations.all(Target(element, Some(member)));
         if context.annotations.has(element, Decoration::Block)

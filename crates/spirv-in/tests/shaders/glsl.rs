@@ -213,3 +213,11 @@ fn an_interlock_stays() {
     let places = parts.map(|part| listing.find(part));
     assert!(places[0].is_some() && places.is_sorted(), "{listing}");
 }
+
+#[test]
+fn an_array_of_blocks_stays_with_its_patch() {
+    for name in ["glsl/patch_blocks.tesc", "glsl/patch_blocks.tese"] {
+        let listing = disassemble(&translate(&module(name))).unwrap();
+        assert!(listing.contains("OpDecorate %edges Patch"), "{listing}");
+    }
+}
