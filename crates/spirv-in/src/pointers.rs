@@ -7,6 +7,7 @@ use prismc_base::Result;
 use prismc_ir::{Detail, Flags, Op, Scalar, Type, Value, Values, VariableId};
 use spirv::{BuiltIn, Decoration, StorageClass};
 
+use crate::annotations::Target;
 use crate::binary::Id;
 use crate::context::Context;
 use crate::error::{invalid, require, unsupported};
@@ -21,6 +22,9 @@ pub(crate) struct Pointer {
     pub(crate) pointee: Id,
     matrix: MatrixLayout,
     pub(crate) is_non_uniform: bool,
+    /// Whether others may change or watch the memory. It counts only for an address: a resource is coherent as
+    /// a whole.
+    pub(crate) is_volatile: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,15 +51,21 @@ pub(crate) struct Place {
     pub(crate) path: Values,
 }
 
-pub(crate) fn has_explicit_layout(class: StorageClass) -> bool {
+fn has_explicit_layout(class: StorageClass) -> bool {
     use StorageClass::*;
     matches!(class, Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer)
 }
 
 impl Place {
     pub(crate) fn new(root: Root, class: StorageClass, pointee: Id) -> Place {
-        let pointer =
-            Pointer { root, class, pointee, matrix: MatrixLayout::default(), is_non_uniform: false };
+        let pointer = Pointer {
+            root,
+            class,
+            pointee,
+            matrix: MatrixLayout::default(),
+            is_non_uniform: false,
+            is_volatile: false,
+        };
         Place { pointer, path: Values::new() }
     }
 
@@ -89,11 +99,12 @@ impl Place {
                 (component, if matrix.is_row_major { matrix.stride } else { ty.scalar.bits() / 8 })
             }
             Shape::Struct { .. } => {
-                let member = context
-                    .builder
-                    .known(index)
-                    .and_then(|index| context.types.members(shape).get(index as usize));
+                let number = context.builder.known(index).and_then(|index| u32::try_from(index).ok());
+                let member = number.and_then(|number| context.types.members(shape).get(number as usize));
                 let member = member.ok_or_else(|| invalid("the struct has no such member"))?;
+                let has = |decoration| context.annotations.has(Target(pointee, number), decoration);
+                self.pointer.is_volatile |=
+                    root == Root::Address && (has(Decoration::Volatile) || has(Decoration::Coherent));
                 self.pointer.matrix =
                     if has_explicit_layout(class) { member.matrix } else { MatrixLayout::default() };
                 member_offset = member.offset;
@@ -212,7 +223,9 @@ impl Place {
         }
         let ty = self.leaf_type(context)?;
         Ok(match self.pointer.root {
-            Root::Address => context.builder.emit(Op::LoadAddress, ty, &self.path, alignment(ty)),
+            Root::Address => context.builder.with_flags(self.address_flags(), |builder| {
+                builder.emit(Op::LoadAddress, ty, &self.path, alignment(ty))
+            }),
             Root::Computed(builtin) => {
                 let whole = interface::compute_builtin(&mut context.builder, builtin);
                 self.path.first().map_or(whole, |&lane| context.builder.binary(Op::Extract, whole, lane))
@@ -228,12 +241,18 @@ impl Place {
         self.require_writable(context)?;
         let ty = self.leaf_type(context)?;
         if self.pointer.root == Root::Address {
-            context.builder.effect(Op::StoreAddress, &[value, self.path[0]], alignment(ty));
+            context.builder.with_flags(self.address_flags(), |builder| {
+                builder.effect(Op::StoreAddress, &[value, self.path[0]], alignment(ty))
+            });
         } else if value.is_present() {
             let (root, path) = self.handle(context)?;
             context.builder.store(root, path, value);
         }
         Ok(())
+    }
+
+    fn address_flags(&self) -> Flags {
+        if self.pointer.is_volatile { Flags::VOLATILE } else { Flags::empty() }
     }
 
     fn leaf_type(&self, context: &Context<'_, '_>) -> Result<Type> {

@@ -89,8 +89,8 @@ impl Definitions {
         Ok(())
     }
 
-    /// Keeps with a physical pointer the layout of the matrix that it may point into.
-    pub(crate) fn note_matrix(&mut self, id: Id, pointer: Pointer) -> Result<()> {
+    /// Keeps with a physical pointer what its access chain has passed: a matrix's layout, or a volatile member.
+    pub(crate) fn note_pointer(&mut self, id: Id, pointer: Pointer) -> Result<()> {
         self.map.get_mut(id).map(|definition| definition.pointer = Some(pointer))
     }
 

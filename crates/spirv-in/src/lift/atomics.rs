@@ -105,7 +105,7 @@ fn atomic(context: &mut Context<'_, '_>, op: Spirv) -> Result<Value> {
     };
     let atomic = Atomic::read(context, op, ty)?;
     if op == Spirv::AtomicLoad && texel.is_none() && (!place.is_writable(context) || ty.scalar.is_float()) {
-        return plain_load(context, &place, &atomic);
+        return plain_load(context, place, &atomic);
     }
     if ty.scalar == Scalar::F32 && op == Spirv::AtomicLoad {
         return Err(unsupported("an atomic load from an image of floats"));
@@ -128,12 +128,13 @@ fn atomic(context: &mut Context<'_, '_>, op: Spirv) -> Result<Value> {
 }
 
 /// A coherent load of one aligned number is as atomic as a relaxed atomic load.
-fn plain_load(context: &mut Context<'_, '_>, place: &Place, atomic: &Atomic) -> Result<Value> {
+fn plain_load(context: &mut Context<'_, '_>, mut place: Place, atomic: &Atomic) -> Result<Value> {
     if let Root::Variable(variable) = place.pointer.root
         && let Storage::Resource(resource) = &mut context.builder.module.variables[variable].storage
     {
         resource.coherent |= resource.writable;
     }
+    place.pointer.is_volatile = true;
     let value = place.load(context)?[0];
     fence(&mut context.builder, atomic.fences[1]);
     Ok(value)

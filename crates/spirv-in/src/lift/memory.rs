@@ -1,8 +1,8 @@
 //! Variables, access chains, loads and stores.
 
 use prismc_base::Result;
-use prismc_ir::{Data, Detail, Op, Scalar, Type, Values};
-use spirv::{Decoration, Op as Spirv, StorageClass};
+use prismc_ir::{Data, Detail, Op, Scalar, Type};
+use spirv::{Decoration, MemoryAccess, Op as Spirv, StorageClass};
 
 use super::{Lifted, images, one};
 use crate::binary::Id;
@@ -30,13 +30,14 @@ pub(super) fn lift(context: &mut Context<'_, '_>, op: Spirv, id: Id) -> Lifted {
         Spirv::Load => {
             let mut place = Place::operand(context)?;
             place.pointer.is_non_uniform |= context.annotations.has(id, Decoration::NonUniform);
+            place.pointer.is_volatile |= is_volatile(context).unwrap_or(false);
             context.types.require_same(context.result, place.pointer.pointee)?;
             place.load(context).map(Some)
         }
         Spirv::AccessChain | Spirv::InBoundsAccessChain | Spirv::PtrAccessChain => {
             let place = chain(context, op)?;
             require(place.pointer.root == Root::Address, "a logical pointer stands for a physical one")?;
-            context.values.note_matrix(id, place.pointer)?;
+            context.values.note_pointer(id, place.pointer)?;
             Ok(Some(place.path))
         }
         Spirv::ArrayLength => array_length(context),
@@ -85,14 +86,30 @@ fn array_length(context: &mut Context<'_, '_>) -> Lifted {
 }
 
 pub(super) fn store(context: &mut Context<'_, '_>) -> Result<()> {
-    let place = Place::operand(context)?;
+    let mut place = Place::operand(context)?;
     let leaves = context.aggregate_of(place.pointer.pointee)?;
+    place.pointer.is_volatile |= is_volatile(context).unwrap_or(false);
     place.store(context, &leaves)
 }
 
 pub(super) fn copy(context: &mut Context<'_, '_>) -> Result<()> {
-    let (target, source) = (Place::operand(context)?, Place::operand(context)?);
+    let (mut target, mut source) = (Place::operand(context)?, Place::operand(context)?);
+    // The source shares the target's mask, unless it has its own.
+    let first = is_volatile(context).unwrap_or(false);
+    target.pointer.is_volatile |= first;
+    source.pointer.is_volatile |= is_volatile(context).unwrap_or(first);
     context.types.require_same(source.pointer.pointee, target.pointer.pointee)?;
-    let leaves: Values = source.load(context)?;
+    let leaves = source.load(context)?;
     target.store(context, &leaves)
+}
+
+/// Reads the mask of an access, if there is one. The IR has no scopes, so an access in a scope is volatile too.
+fn is_volatile(context: &mut Context<'_, '_>) -> Option<bool> {
+    let mask = MemoryAccess::from_bits_retain(context.operands.optional()?);
+    let scoped = MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE;
+    // Each of these has one operand.
+    for _ in 0..(mask & (MemoryAccess::ALIGNED | scoped)).bits().count_ones() {
+        context.operands.optional();
+    }
+    Some(mask.intersects(MemoryAccess::VOLATILE | scoped))
 }

@@ -221,3 +221,13 @@ fn an_array_of_blocks_stays_with_its_patch() {
         assert!(listing.contains("OpDecorate %edges Patch"), "{listing}");
     }
 }
+
+#[test]
+fn a_volatile_or_coherent_access_through_an_address_stays_volatile() {
+    for name in ["glsl/volatile_members.comp", "glsl/volatile_accesses.comp"] {
+        let listing = disassemble(&translate(&module(name))).unwrap();
+        let accesses = listing.lines().filter(|line| line.contains("Aligned"));
+        let are_volatile: Vec<_> = accesses.map(|line| line.contains("Volatile")).collect();
+        assert_eq!(are_volatile, [true, false, true], "{listing}");
+    }
+}
