@@ -192,7 +192,7 @@ fn sample(
     let (op, rest): (_, &[Value]) =
         match (is_explicit, extras.level.is_present(), extras.gradients[0].is_present()) {
             (false, ..) => {
-                context.require_stage(&[Stage::Pixel])?;
+                require_derivatives(context)?;
                 (Op::Sample, &[extras.bias, extras.minimum_level])
             }
             (_, true, false) => (Op::SampleLevel, &[extras.level]),
