@@ -3,7 +3,7 @@
 use prismc_base::{Budget, Result, Span, Stage};
 use prismc_ir::{Builder, Scalar, Signature, Type, Value, Values};
 
-use crate::annotations::Annotations;
+use crate::annotations::{Annotations, Target};
 use crate::binary::{Id, Instruction, Operands};
 use crate::calls::Calls;
 use crate::error::{invalid, require, require_types, unsupported};
@@ -13,6 +13,10 @@ use crate::sections::{EntryPoint, Sections};
 use crate::tables::Tables;
 use crate::types::{LeafTypes, Shape, Types};
 use crate::values::Definitions;
+
+/// So many of these cost as much of the budget as an instruction does.
+const OPERANDS_PER_UNIT: usize = 8;
+const NAME_BYTES_PER_UNIT: usize = 32;
 
 pub(crate) struct Context<'a, 'm> {
     pub(crate) builder: Builder<'m>,
@@ -45,7 +49,7 @@ impl<'a, 'm> Context<'a, 'm> {
             entry,
             types: Types::new(sections.bound, sections.is_kernel),
             values: Definitions::new(sections.bound),
-            interface: Interface::default(),
+            interface: Interface::new(entry),
             tables: Tables::find(sections),
             calls: Calls::default(),
             instruction: entry.instruction,
@@ -61,13 +65,19 @@ impl<'a, 'm> Context<'a, 'm> {
     #[inline]
     pub(crate) fn begin(&mut self, instruction: Instruction<'a>) -> Result<()> {
         (self.instruction, self.operands) = (instruction, instruction.operands);
-        self.spend(1 + instruction.operands.0.len() / 8)?;
+        self.spend(1 + instruction.operands.0.len() / OPERANDS_PER_UNIT)?;
         limits::EXPANDED.check(self.builder.next_index(), Span::NONE)
     }
 
     #[inline]
     pub(crate) fn spend(&mut self, amount: usize) -> Result<()> {
         self.budget.spend(amount, Span::NONE)
+    }
+
+    /// The name for a new variable. Many may share one, so each pays for its copy.
+    pub(crate) fn name(&mut self, target: impl Into<Target>) -> Result<&'a str> {
+        let name = self.annotations.name(target);
+        self.spend(name.len() / NAME_BYTES_PER_UNIT).map(|()| name)
     }
 
     pub(crate) fn require_stage(&self, stages: &[Stage]) -> Result<()> {

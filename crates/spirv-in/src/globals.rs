@@ -141,7 +141,7 @@ pub(crate) fn declare_variable(context: &mut Context<'_, '_>, id: Id) -> Result<
 
 /// A variable that only one invocation sees. All code ends up in one function, so a private one is a local too.
 fn own_variable(context: &mut Context<'_, '_>, id: Id, pointee: Id) -> Result<Root> {
-    let name = context.annotations.name(id);
+    let name = context.name(id)?;
     if context.types.shape(pointee)? == Shape::RayQuery {
         let module = &mut context.builder.module;
         let data = module.data.intern(prismc_ir::Data::Opaque);

@@ -19,8 +19,8 @@ pub(crate) struct Sections<'a> {
     /// The names of the extended instruction sets.
     pub(crate) imports: FxHashMap<Id, String>,
     pub(crate) memory_model: MemoryModel,
-    entry_points: Vec<EntryPoint<'a, ExecutionModel>>,
-    pub(crate) modes: Vec<Instruction<'a>>,
+    entry_points: Vec<Candidate<'a>>,
+    modes: Vec<Instruction<'a>>,
     /// Types, constants and variables.
     pub(crate) globals: Vec<Instruction<'a>>,
     /// The instructions of all functions.
@@ -29,13 +29,24 @@ pub(crate) struct Sections<'a> {
     pub(crate) functions: FxHashMap<Id, &'a [Instruction<'a>]>,
 }
 
-pub(crate) struct EntryPoint<'a, S = Stage> {
+/// An `OpEntryPoint`.
+struct Candidate<'a> {
+    instruction: Instruction<'a>,
+    model: ExecutionModel,
+    function: Id,
+    name: String,
+    interface: &'a [Id],
+}
+
+/// The one that is translated.
+pub(crate) struct EntryPoint<'a> {
     pub(crate) instruction: Instruction<'a>,
-    pub(crate) stage: S,
+    pub(crate) stage: Stage,
     pub(crate) function: Id,
     pub(crate) name: String,
-    /// Its variables, in ascending order.
-    pub(crate) interface: Vec<Id>,
+    /// The variables that it lists.
+    pub(crate) interface: &'a [Id],
+    pub(crate) modes: Vec<Instruction<'a>>,
 }
 
 impl<'a> Sections<'a> {
@@ -56,7 +67,7 @@ impl<'a> Sections<'a> {
             functions: FxHashMap::default(),
         };
         for &instruction in preamble {
-            sections.sort(instruction).map_err(|error| instruction.locate(error))?;
+            sections.add_to_preamble(instruction).map_err(|error| instruction.locate(error))?;
         }
         sections.annotations.spread_non_uniform(code)?;
         for function in code.split_inclusive(|instruction| instruction.op == Op::FunctionEnd) {
@@ -68,7 +79,7 @@ impl<'a> Sections<'a> {
         Ok(sections)
     }
 
-    fn sort(&mut self, instruction: Instruction<'a>) -> Result<()> {
+    fn add_to_preamble(&mut self, instruction: Instruction<'a>) -> Result<()> {
         let mut operands = instruction.operands;
         match instruction.op {
             Op::Extension => {}
@@ -95,11 +106,15 @@ impl<'a> Sections<'a> {
                 self.memory_model = operands.named("memory model", MemoryModel::from_u32)?;
             }
             Op::EntryPoint => {
-                let stage = operands.named("execution model", ExecutionModel::from_u32)?;
+                let model = operands.named("execution model", ExecutionModel::from_u32)?;
                 let (function, name) = (operands.word()?, operands.string()?);
-                let mut interface = operands.0.to_vec();
-                interface.sort_unstable();
-                self.entry_points.push(EntryPoint { instruction, stage, function, name, interface });
+                self.entry_points.push(Candidate {
+                    instruction,
+                    model,
+                    function,
+                    name,
+                    interface: operands.0,
+                });
             }
             Op::ExecutionMode | Op::ExecutionModeId => self.modes.push(instruction),
             Op::Name
@@ -143,16 +158,15 @@ impl<'a> Sections<'a> {
     }
 
     pub(crate) fn entry_point(&self, wanted: Entry<'_>) -> Result<EntryPoint<'a>> {
-        let fits = |entry: &&EntryPoint<'a, ExecutionModel>| {
+        let fits = |entry: &&Candidate<'a>| {
             wanted.name.is_none_or(|name| name == entry.name)
-                && wanted.stage.is_none_or(|wanted| Some(wanted) == stage(entry.stage))
+                && wanted.stage.is_none_or(|wanted| Some(wanted) == stage(entry.model))
         };
         let mut candidates: Vec<_> = self.entry_points.iter().filter(fits).collect();
         if candidates.iter().any(|entry| entry.name == "main") {
             candidates.retain(|entry| entry.name == "main");
         }
-        let [&EntryPoint { instruction, stage: model, function, ref name, ref interface }] = candidates[..]
-        else {
+        let [&Candidate { instruction, model, function, ref name, interface }] = candidates[..] else {
             return Err(self.no_single_entry_point(wanted, candidates.len()));
         };
         let stage = stage(model)
@@ -160,7 +174,9 @@ impl<'a> Sections<'a> {
         let fits = self.is_kernel == (model == ExecutionModel::Kernel);
         require(fits, "the entry point doesn't fit the module's capabilities")
             .map_err(|error| instruction.locate(error))?;
-        Ok(EntryPoint { instruction, stage, function, name: name.clone(), interface: interface.clone() })
+        let modes =
+            self.modes.iter().copied().filter(|mode| mode.operands.0.first() == Some(&function)).collect();
+        Ok(EntryPoint { instruction, stage, function, name: name.clone(), interface, modes })
     }
 
     fn no_single_entry_point(&self, wanted: Entry<'_>, count: usize) -> Error {
@@ -173,7 +189,7 @@ impl<'a> Sections<'a> {
             0 => invalid(format!("the module has no {stage}entry point{name}")),
             _ => invalid(format!("the module has {count} {stage}entry points{name}")),
         };
-        let list = self.entry_points.iter().map(|entry| format!("`{}` ({:?})", entry.name, entry.stage));
+        let list = self.entry_points.iter().map(|entry| format!("`{}` ({:?})", entry.name, entry.model));
         let list = list.collect::<Vec<_>>().join(", ");
         error.with_help(format!(
             "pick one of {list} with `-E NAME`, and its stage with `-T` where names repeat"

@@ -189,8 +189,9 @@ impl Module {
 
     /// A name as far as it is text, and no longer than names may be.
     pub(crate) fn name(&self, name: List) -> std::borrow::Cow<'_, str> {
-        let bytes = name.of(&self.text).split(|&byte| byte == 0).next().unwrap_or_default();
-        String::from_utf8_lossy(&bytes[..bytes.len().min(crate::limits::NAME_BYTES.maximum)])
+        let bytes = name.of(&self.text);
+        let bytes = &bytes[..bytes.len().min(crate::limits::NAME_BYTES.maximum)];
+        String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default())
     }
 
     /// The bits of a constant number.

@@ -2,6 +2,8 @@
 //!
 //! A buffer's layout is held to the scalar rules, which are the loosest that Vulkan has.
 
+use std::collections::BinaryHeap;
+
 use prismc_base::Result;
 use prismc_ir::{Data, DataId, Member, Scalar, Type};
 use rustc_hash::FxHashMap;
@@ -122,7 +124,8 @@ fn array(
 
 fn structure(context: &mut Context<'_, '_>, id: Id, count: u32, memory: Memory) -> Result<Translation> {
     let (shape, is_buffer) = (context.types.shape(id)?, matches!(memory, Memory::Buffer(_)));
-    let (mut members, mut extents) = (Vec::new(), Vec::new());
+    context.spend(count as usize)?;
+    let (mut members, mut parts) = (Vec::new(), Vec::new());
     for index in 0..count {
         let member = context.types.members(shape)[index as usize];
         let part =
@@ -143,9 +146,12 @@ fn structure(context: &mut Context<'_, '_>, id: Id, count: u32, memory: Memory) 
             data: part.data,
             offset,
         });
-        extents.push((u64::from(offset), part));
+        parts.push(part);
     }
-    extents.sort_by_key(|&(offset, _)| offset);
+    // A heap sorts with far less code than a slice does.
+    let order: BinaryHeap<_> = members.iter().map(|member| member.offset).zip(0..).collect();
+    let extent = |(offset, index): (u32, usize)| (u64::from(offset), parts[index]);
+    let extents: Vec<_> = order.into_sorted_vec().into_iter().map(extent).collect();
     let ends_before =
         |pair: &[(u64, Translation)]| !pair[0].1.is_open && pair[0].0 + pair[0].1.size <= pair[1].0;
     require(!is_buffer || extents.windows(2).all(ends_before), "members of a buffer overlap")?;

@@ -7,20 +7,46 @@ mod settings;
 mod varyings;
 
 use prismc_base::Stage;
+use rustc_hash::FxHashSet;
+use spirv::ExecutionMode;
 
 pub(crate) use builtins::{compute_builtin, lanes_below, wave_input};
 pub(crate) use data::{own_data, plain_data};
 pub(crate) use resources::declare_resource;
-#[cfg(feature = "opencl")]
-pub(crate) use settings::modes;
+
 pub(crate) use settings::{read_settings, require_derivatives};
 pub(crate) use varyings::{block_member, declare_varying};
+
+use crate::binary::Id;
+use crate::sections::EntryPoint;
+
+pub(crate) const STREAMS: u32 = 4;
 
 /// The stages that run in groups. The last two have a payload.
 pub(crate) const GROUP_STAGES: &[Stage] = &[Stage::Compute, Stage::Amplification, Stage::Mesh];
 
-#[derive(Default)]
 pub(crate) struct Interface {
+    /// The variables that the entry point lists.
+    listed: FxHashSet<Id>,
+    /// Each of the entry point's modes, once.
+    modes: Vec<ExecutionMode>,
     data: data::Translations,
     varyings: varyings::Varyings,
+}
+
+impl Interface {
+    pub(crate) fn new(entry: &EntryPoint<'_>) -> Self {
+        let mut modes = Vec::new();
+        for mode in entry.modes.iter().filter_map(|mode| ExecutionMode::from_u32(*mode.operands.0.get(1)?)) {
+            if !modes.contains(&mode) {
+                modes.push(mode);
+            }
+        }
+        Self {
+            listed: entry.interface.iter().copied().collect(),
+            modes,
+            data: Default::default(),
+            varyings: Default::default(),
+        }
+    }
 }

@@ -48,13 +48,8 @@ pub(crate) fn declare_resource(
     require(count.is_none() || class != StorageClass::PushConstant, "push constants are no array")?;
     resource.count = count;
     // A block without a name of its own goes by that of its type.
-    let name =
-        [id, ty].map(|named| context.annotations.name(named)).into_iter().find(|name| !name.is_empty());
-    Ok(context.builder.module.add_variable(
-        name.unwrap_or_default(),
-        data,
-        Storage::Resource(Box::new(resource)),
-    ))
+    let name = context.name(if context.annotations.name(id).is_empty() { ty } else { id })?;
+    Ok(context.builder.module.add_variable(name, data, Storage::Resource(Box::new(resource))))
 }
 
 fn opaque(context: &Context<'_, '_>, id: Id, ty: Id) -> Result<Resource> {
@@ -100,6 +95,7 @@ fn buffer(context: &mut Context<'_, '_>, id: Id, class: StorageClass, ty: Id) ->
         }
         _ => ResourceKind::StorageBuffer,
     };
+    context.spend(count as usize)?;
     let layout = buffer_data(context, ty)?;
     require(
         !layout.is_open || kind == ResourceKind::StorageBuffer,

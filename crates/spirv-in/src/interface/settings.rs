@@ -5,7 +5,7 @@ use prismc_ir::{Domain, Op, Partitioning, Primitive, Storage, Type, Value, Windi
 use spirv::{BuiltIn, Decoration, ExecutionMode as Mode};
 
 use super::GROUP_STAGES;
-use crate::binary::Instruction;
+
 use crate::context::Context;
 use crate::error::{require, require_types, unsupported};
 
@@ -14,13 +14,8 @@ const TESSELLATION: &[Stage] = &[Stage::Hull, Stage::Domain];
 /// The whole shader becomes the critical section, and each writable resource a rasterizer ordered view.
 pub(super) const INTERLOCKS: [Mode; 2] = [Mode::PixelInterlockOrderedEXT, Mode::SampleInterlockOrderedEXT];
 
-pub(crate) fn modes<'a>(context: &Context<'a, '_>) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
-    let function = context.entry.function;
-    context.sections.modes.iter().copied().filter(move |mode| mode.operands.0.first() == Some(&function))
-}
-
-pub(super) fn has_mode(context: &Context<'_, '_>, wanted: Mode) -> bool {
-    modes(context).any(|mode| mode.operands.0.get(1) == Some(&(wanted as u32)))
+pub(super) fn has_mode(context: &Context<'_, '_>, mode: Mode) -> bool {
+    context.interface.modes.contains(&mode)
 }
 
 /// In a group, the IR has the quads that Direct3D makes of it: two by two where both sides are even.
@@ -35,7 +30,7 @@ pub(crate) fn require_derivatives(context: &Context<'_, '_>) -> Result<()> {
 }
 
 pub(crate) fn read_settings(context: &mut Context<'_, '_>) -> Result<()> {
-    for instruction in modes(context) {
+    for &instruction in &context.entry.modes {
         context.begin(instruction)?;
         context.operands.word()?;
         let mode = context.operands.named("execution mode", Mode::from_u32)?;

@@ -7,9 +7,10 @@ use prismc_base::{Result, Span, Stage};
 use prismc_ir::{
     Builtin, Data, DataId, Interpolation, Packing, Rate, Sampling, Scalar, Storage, Type, Value, Varying,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+
 use spirv::{BuiltIn, Decoration, ExecutionMode, StorageClass};
 
+use super::STREAMS;
 use super::builtins::{Form, Meaning, describe};
 use super::data::plain_data;
 use super::settings::has_mode;
@@ -21,12 +22,18 @@ use crate::limits;
 use crate::pointers::Root;
 use crate::types::{Shape, number};
 
+const BLEND_SOURCES: u32 = 2;
+/// Of clipping, or of culling.
+const DISTANCES: u32 = 8;
+
 #[derive(Default)]
 pub(super) struct Varyings {
     blocks: Vec<Block>,
-    /// The lanes that are taken in each location of the inputs, and of each blend source of the outputs.
-    locations: FxHashMap<(StorageClass, u32, u32), u8>,
-    builtins: FxHashSet<(StorageClass, BuiltIn)>,
+    /// For each location of the inputs, the lanes that are taken.
+    inputs: Vec<u8>,
+    /// The same for each blend source of the outputs.
+    outputs: [Vec<u8>; BLEND_SOURCES as usize],
+    builtins: Vec<(StorageClass, BuiltIn)>,
 }
 
 struct Block {
@@ -50,7 +57,7 @@ pub(crate) fn declare_varying(
     class: StorageClass,
     ty: Id,
 ) -> Result<Root> {
-    if context.entry.interface.binary_search(&id).is_err() {
+    if !context.interface.listed.contains(&id) {
         return Err(unsupported("using an input or output that the entry point doesn't list"));
     }
     let data = plain_data(context, ty)?;
@@ -69,6 +76,7 @@ pub(crate) fn declare_varying(
     if !matches!(shape, Shape::Struct { .. }) || !context.annotations.has(whole.ty, Decoration::Block) {
         return whole.declare(context, &mut location);
     }
+    context.spend(context.types.members(shape).len())?;
     let mut members = Vec::new();
     for index in 0..context.types.members(shape).len() {
         let target = Target(whole.ty, Some(index as u32));
@@ -144,6 +152,7 @@ impl Declaration {
         } else {
             self.place(context, data, location, &mut varying)?;
         }
+        let name = self.name(context)?;
         let module = &mut context.builder.module;
         let mut leaf = data;
         while let Some(first) = module.data.child(leaf, 0) {
@@ -153,19 +162,22 @@ impl Declaration {
             varying.number = number(ty.scalar, signed);
         }
         let data = self.vertices.map_or(data, |vertices| module.data.array(data, vertices));
-        let names = [Some(self.variable.into()), self.member]
-            .into_iter()
-            .flatten()
-            .map(|target| context.annotations.name(target));
-        let name = names.filter(|name| !name.is_empty()).collect::<Vec<_>>().join(".");
+
         let storage = if self.is_input() { Storage::Input } else { Storage::Output };
         Ok(root(module.add_variable(name, data, storage(Box::new(varying)))))
     }
 
-    fn qualifiers(&self, context: &Context<'_, '_>) -> Result<Varying> {
+    fn name(&self, context: &mut Context<'_, '_>) -> Result<String> {
+        let whole = context.name(self.variable)?;
+        let member = self.member.map_or(Ok(""), |member| context.name(member))?;
+        Ok([whole, if whole.is_empty() || member.is_empty() { "" } else { "." }, member].concat())
+    }
+
+    fn qualifiers(&self, context: &mut Context<'_, '_>) -> Result<Varying> {
         // An array of blocks stays whole, and so has the qualifiers that its members share.
         let element = context.types.innermost(self.ty)?;
         let members = context.types.members(context.types.shape(element)?).len() as u32;
+        context.spend(members as usize)?;
         let of_member = |member| context.annotations.all(Target(element, Some(member)));
         if context.annotations.has(element, Decoration::Block)
             && (1..members).any(|member| of_member(member) != of_member(0))
@@ -183,7 +195,7 @@ impl Declaration {
         )?;
         let stream = self.get(context, Decoration::Stream).unwrap_or(0);
         require(
-            stream == 0 || stream < 4 && stage == Stage::Geometry && !self.is_input(),
+            stream == 0 || stream < STREAMS && stage == Stage::Geometry && !self.is_input(),
             "there is no such stream",
         )?;
         Ok(Varying {
@@ -226,15 +238,14 @@ impl Declaration {
         let is = |data: DataId, wanted: Type| matches!(table[data], Data::Leaf { ty, .. } if ty == wanted);
         let fits = match (description.form, &table[data]) {
             (Form::Array(ty, wanted), &Data::Array { element, length, .. }) => {
-                is(element, ty) && wanted.map_or(length <= 8, |wanted| wanted == length)
+                is(element, ty) && wanted.map_or(length <= DISTANCES, |wanted| wanted == length)
             }
             (form, _) => matches!(form, Form::Single(ty) if is(data, ty)),
         };
         require(fits, "the built-in has the wrong type")?;
-        require(
-            context.interface.varyings.builtins.insert((self.class, builtin)),
-            "the built-in is declared twice",
-        )?;
+        let declared = &mut context.interface.varyings.builtins;
+        require(!declared.contains(&(self.class, builtin)), "the built-in is declared twice")?;
+        declared.push((self.class, builtin));
         let Meaning::Variable(mut meaning) = description.meaning else { return Ok(Meaning::Computed) };
         let is_of_vertex = matches!(
             meaning,
@@ -282,6 +293,7 @@ impl Declaration {
         if stage == Stage::Pixel && !self.is_input() {
             (varying.builtin, varying.index) = (Some(Builtin::Target), row);
             varying.blend_index = self.get(context, Decoration::Index);
+            require(varying.blend_index.unwrap_or(0) < BLEND_SOURCES, "there is no such blend source")?;
         }
         limits::LOCATIONS.check(context.builder.module.data.leaves(data) as usize, Span::NONE)?;
         let (mut next, mut pending) = (row, vec![data]);
@@ -324,13 +336,12 @@ impl Declaration {
             "the component leaves no room",
         )?;
         let (mask, rows) = (((1u16 << lanes) - 1) << first, u32::from(lanes.div_ceil(4)));
+        let Varyings { inputs, outputs, .. } = &mut context.interface.varyings;
+        let locations =
+            if self.is_input() { inputs } else { &mut outputs[varying.blend_index.unwrap_or(0) as usize] };
+        locations.resize(locations.len().max((row + rows) as usize), 0);
         for part in 0..rows {
-            let taken = context
-                .interface
-                .varyings
-                .locations
-                .entry((self.class, varying.blend_index.unwrap_or(0), row + part))
-                .or_default();
+            let taken = &mut locations[(row + part) as usize];
             let wanted = (mask >> (4 * part) & 15) as u8;
             require(*taken & wanted == 0, "two inputs or two outputs share a location")?;
             *taken |= wanted;

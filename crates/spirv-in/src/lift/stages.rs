@@ -8,10 +8,8 @@ use super::{Lifted, one};
 use crate::context::Context;
 use crate::error::{invalid, require, require_types, unsupported};
 use crate::formula::evaluate;
-use crate::interface::require_derivatives;
+use crate::interface::{STREAMS, require_derivatives};
 use crate::pointers::Place;
-
-const STREAMS: u32 = 4;
 
 pub(super) fn lift(context: &mut Context<'_, '_>, op: Spirv) -> Lifted {
     let derivatives: &[Op] = match op {

@@ -267,11 +267,13 @@ pub(super) fn fill_table(context: &mut Context<'_, '_>, pointer: Pointer, leaves
 }
 
 pub(super) fn array(context: &mut Context<'_, '_>, class: Class, space: Space) -> Result<VariableId> {
-    let (arena, builder) =
-        (context.kernel.arenas.arenas.get_mut(&(class, space)).expect("it is a home"), &mut context.builder);
-    if let Some(array) = arena.array {
+    let Arena { array, first, .. } = context.kernel.arenas.arenas[&(class, space)];
+    if let Some(array) = array {
         return Ok(array);
     }
+    let name = context.name(first.id)?;
+    let (arena, builder) =
+        (context.kernel.arenas.arenas.get_mut(&(class, space)).expect("it is a home"), &mut context.builder);
     let (ty, size) = (Type::new(arena.element(), 1), size_of(arena.element()));
     let length = match arena.end {
         Some(end) => {
@@ -295,9 +297,5 @@ pub(super) fn array(context: &mut Context<'_, '_>, class: Class, space: Space) -
             Storage::Table(arena.contents.chunks(size as usize).map(leaf).collect())
         }
     };
-    Ok(*arena.array.insert(builder.module.add_variable(
-        context.annotations.name(arena.first.id),
-        data,
-        storage,
-    )))
+    Ok(*arena.array.insert(builder.module.add_variable(name, data, storage)))
 }

@@ -9,7 +9,7 @@ use crate::binary::Id;
 use crate::context::Context;
 use crate::error::{invalid, require, require_types, unsupported};
 use crate::formula::evaluate;
-use crate::interface::{modes, wave_input};
+use crate::interface::wave_input;
 use crate::types::Shape;
 
 /// The specialization constants of the three axes.
@@ -20,7 +20,7 @@ const TRIPLE: Type = Type::I32.with_lanes(3);
 /// A required size is fixed. Any other is a specialization constant, and a hint is its default.
 pub(super) fn read_modes(context: &mut Context<'_, '_>) -> Result<()> {
     let (mut required, mut hint) = (None, [1; 3]);
-    for instruction in modes(context) {
+    for &instruction in &context.entry.modes {
         context.begin(instruction)?;
         context.operands.word()?;
         match context.operands.named("execution mode", Mode::from_u32)? {

@@ -5,6 +5,7 @@ mod entry_points;
 mod glsl;
 mod graphs;
 mod kernels;
+mod limits;
 mod words;
 
 use prismc::{Compiler, Error, NoIncludes, Options, Output, Source};
