@@ -18,4 +18,4 @@ mod plan;
 
 pub use lift::Reader;
 pub use plan::{Locals, Plan};
-pub use prismc_structurize::{Block, Contents, Graph, Merge, Terminator, graphviz};
+pub use prismc_structurize::{Block, Contents, Graph, Lists, Merge, Terminator, graphviz};

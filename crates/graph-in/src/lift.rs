@@ -1,9 +1,10 @@
 //! Builds the constructs of a structurized function.
 
-use prismc_base::{Arena, Result};
+use prismc_base::{Arena, Id, Result};
 use prismc_ir::{Builder, Detail, Hint, Label, Op, Type, Value, Values, VariableId};
 use prismc_structurize::{Block, Construct, Dispatcher, Kind, Step, Test};
 
+use crate::plan::StepId;
 use crate::{Locals, Plan};
 
 /// What only a reader knows of its blocks. Each method adds to the builder, at the place that it is for.
@@ -33,9 +34,9 @@ pub trait Reader<'m> {
 
 impl Plan {
     /// Adds the whole function to the reader's builder, after any parameters.
-    pub fn lift<'m>(&self, locals: Locals, reader: &mut impl Reader<'m>) -> Result<()> {
+    pub fn lift<'m>(&self, locals: Locals, reader: &mut dyn Reader<'m>) -> Result<()> {
         let dispatch = self.dispatch_locals(reader.builder().module);
-        let mut declarations = self.declarations(locals, &dispatch).into_iter().peekable();
+        let declarations = self.declarations(locals, &dispatch);
         let mut lifter = Lifter {
             plan: self,
             reader,
@@ -44,7 +45,7 @@ impl Plan {
             open: Vec::new(),
         };
         for (position, step) in self.program.steps.iter().enumerate() {
-            while let Some((_, local)) = declarations.next_if(|&(start, _)| start == position) {
+            for &local in &declarations[StepId::new(position)] {
                 lifter.reader.builder().effect(Op::Declare, &[local.into()], Detail::None);
             }
             lifter.step(step)?;
@@ -54,9 +55,9 @@ impl Plan {
     }
 }
 
-struct Lifter<'a, R> {
+struct Lifter<'a, 'm> {
     plan: &'a Plan,
-    reader: &'a mut R,
+    reader: &'a mut dyn Reader<'m>,
     dispatch: Arena<Dispatcher, VariableId>,
     labels: Arena<Construct, Label>,
     open: Vec<Open>,
@@ -68,7 +69,7 @@ enum Open {
     Other(Label),
 }
 
-impl<'m, R: Reader<'m>> Lifter<'_, R> {
+impl Lifter<'_, '_> {
     fn step(&mut self, step: &Step) -> Result<()> {
         let builder = self.reader.builder();
         match *step {

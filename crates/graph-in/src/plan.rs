@@ -5,7 +5,12 @@
 
 use prismc_base::{Arena, Id, Result};
 use prismc_ir::{Module, Type, VariableId};
-use prismc_structurize::{Block, Dispatcher, Graph, Kind, Program, Step, Test, structurize};
+use prismc_structurize::{Block, Dispatcher, Graph, Kind, Lists, Program, Step, Test, structurize};
+
+prismc_base::id! {
+    /// A step, by how many come before it.
+    pub(crate) struct StepId
+}
 
 pub struct Plan {
     pub(crate) program: Program,
@@ -147,12 +152,12 @@ impl Plan {
         self.locals.len() as u32 - 1
     }
 
-    /// Each local, with the count of steps before its region, in order of that count.
+    /// The locals to declare before each step, which is the first of their region.
     pub(crate) fn declarations(
         &self,
         locals: Locals,
         dispatch: &Arena<Dispatcher, VariableId>,
-    ) -> Vec<(usize, VariableId)> {
+    ) -> Lists<VariableId, StepId> {
         let dispatch = dispatch.iter().map(|(dispatcher, &local)| (local, Purpose::Dispatch(dispatcher)));
         let own = (0..).zip(&self.locals).map(|(number, &(_, purpose))| (locals.get(number), purpose));
         let lives = own.chain(dispatch).map(|(local, purpose)| match purpose {
@@ -160,21 +165,23 @@ impl Plan {
             Purpose::Escape(block) => (self.blocks[block].uses, local),
             Purpose::Dispatch(dispatcher) => (self.dispatchers[dispatcher], local),
         });
-        let mut lives: Vec<_> = lives.filter(|(life, _)| life.first <= life.last).collect();
-        lives.sort_unstable_by_key(|&(life, local)| (life.last, local.index()));
+        let lives: Vec<_> = lives.filter(|(life, _)| life.first <= life.last).collect();
+        let step_count = self.program.steps.len();
+        let ending =
+            Lists::group(step_count, lives.iter().map(|(life, _)| StepId::new(life.last)).zip(0u32..));
 
-        let (mut declarations, mut lives) = (Vec::with_capacity(lives.len()), lives.into_iter().peekable());
+        let mut declarations: Vec<_> = lives.iter().map(|&(_, local)| (StepId(0), local)).collect();
         let mut region_starts = vec![0];
         for (position, step) in self.program.steps.iter().enumerate() {
-            while let Some((life, local)) = lives.next_if(|(life, _)| life.last == position) {
+            for &number in &ending[StepId::new(position)] {
+                let (life, _) = lives[number as usize];
                 let holding = region_starts.partition_point(|&start| start <= life.first);
-                declarations.push((region_starts[holding - 1], local));
+                declarations[number as usize].0 = StepId::new(region_starts[holding - 1]);
             }
             region_starts.truncate(region_starts.len() - usize::from(ends_region(step)));
             region_starts.extend(starts_region(step).then_some(position + 1));
         }
-        declarations.sort_unstable();
-        declarations
+        Lists::group(step_count, declarations)
     }
 }
 

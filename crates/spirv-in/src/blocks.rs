@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use prismc_base::{Arena, Result};
-use prismc_graph_in::{Block, Graph, Merge, Plan, Terminator};
+use prismc_graph_in::{Block, Graph, Lists, Merge, Plan, Terminator};
 use prismc_ir::{Hint, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{LoopControl, Op, SelectionControl};
 
 use crate::binary::{Id, Instruction};
@@ -27,8 +27,8 @@ pub(crate) struct Body<'a> {
     pub(crate) graph: Graph,
     pub(crate) plan: Rc<Plan>,
     pub(crate) phis: Vec<Phi<'a>>,
-    /// Sorted by edge.
-    inputs: Vec<PhiInput>,
+    /// Those that come from each block, in the order of their phis.
+    inputs: Lists<PhiInput>,
 }
 
 pub(crate) struct BasicBlock<'a> {
@@ -50,9 +50,8 @@ pub(crate) struct Phi<'a> {
     pub(crate) locals: Range<u32>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(crate) struct PhiInput {
-    edge: (Block, Block),
     pub(crate) phi: usize,
     /// Where the value's id stands among the phi's operands.
     pub(crate) operand: usize,
@@ -100,8 +99,10 @@ impl<'a> Body<'a> {
             }
         }
         let Planner { plan, phis, mut inputs, .. } = planner;
-        inputs.sort_unstable();
-        inputs.dedup_by_key(|input| (input.edge, input.phi));
+        // A phi may name a block once for each way in which that jumps to it.
+        let mut latest = Arena::filled(None, if inputs.is_empty() { 0 } else { blocks.len() });
+        inputs.retain(|&(from, input)| latest[from].replace(input.phi) != Some(input.phi));
+        let inputs = Lists::group(blocks.len(), inputs);
         Ok(Body {
             id,
             result: header[0].operands.0[0],
@@ -115,8 +116,9 @@ impl<'a> Body<'a> {
     }
 
     pub(crate) fn inputs(&self, from: Block, to: Block) -> &[PhiInput] {
-        let rest = &self.inputs[self.inputs.partition_point(|input| input.edge < (from, to))..];
-        &rest[..rest.iter().take_while(|input| input.edge == (from, to)).count()]
+        let (inputs, phis) = (&self.inputs[from], &self.blocks[to].phis);
+        let [start, end] = [phis.start, phis.end].map(|phi| inputs.partition_point(|input| input.phi < phi));
+        &inputs[start..end]
     }
 }
 
@@ -214,9 +216,8 @@ fn add_to_graph<'a>(
                 block.cases.push(context.operands.literal(bits)?);
                 targets.push(target(context)?);
             }
-            let mut sorted = block.cases.clone();
-            sorted.sort_unstable();
-            require(sorted.is_sorted_by(|first, second| first < second), "two cases have the same constant")?;
+            let distinct: FxHashSet<u64> = block.cases.iter().copied().collect();
+            require(distinct.len() == block.cases.len(), "two cases have the same constant")?;
             Terminator::Switch(&targets)
         }
         _ => Terminator::Leave,
@@ -230,7 +231,8 @@ struct Planner<'a> {
     function: Id,
     plan: Plan,
     phis: Vec<Phi<'a>>,
-    inputs: Vec<PhiInput>,
+    /// Each with the block that it comes from.
+    inputs: Vec<(Block, PhiInput)>,
 }
 
 impl<'a> Planner<'a> {
@@ -267,7 +269,7 @@ impl<'a> Planner<'a> {
                 .get(&label)
                 .ok_or_else(|| invalid(format!("%{label} is not a block of this function")))?;
             self.note_use(context, value, from)?;
-            self.inputs.push(PhiInput { edge: (from, block), phi: self.phis.len(), operand });
+            self.inputs.push((from, PhiInput { phi: self.phis.len(), operand }));
         }
         let types = context.leaf_types(ty)?;
         let locals = number_locals(types, |ty| self.plan.phi_local(block, ty));

@@ -9,10 +9,10 @@ use rustc_hash::FxHashMap;
 use spirv::Op;
 
 use crate::binary::{Id, Operands};
-use crate::blocks::Body;
+use crate::blocks::{BasicBlock, Body};
 use crate::context::Context;
 use crate::error::{invalid, require, unsupported};
-use crate::pointers::{Place, Pointer};
+use crate::pointers::{Place, Pointer, Root};
 use crate::types::Shape;
 use crate::values::Scope;
 use crate::{lift, limits};
@@ -52,7 +52,7 @@ pub(crate) fn lift_call(
 
     let (call, results) = (context.instruction, context.leaf_types(body.result)?);
     let label = context.builder.begin_block();
-    let returns = |(block, code): (Block, &crate::blocks::BasicBlock<'_>)| {
+    let returns = |(block, code): (Block, &BasicBlock<'_>)| {
         body.plan.is_reachable(block) && matches!(code.terminator.op, Op::Return | Op::ReturnValue)
     };
     // The builder drops what follows a call that never returns, but the caller's blocks still need their values.
@@ -73,12 +73,11 @@ pub(crate) fn lift_call(
 /// The graph of each function that was lifted, in the order of their ids.
 pub(crate) fn graphviz(context: &Context<'_, '_>) -> Result<String> {
     let name = |id: Id| format!("%{id} {}", context.annotations.name(id)).trim_end().to_string();
-    let mut bodies: Vec<_> = context.calls.bodies.values().collect();
-    bodies.sort_unstable_by_key(|body| body.id);
+    let bodies = (0..context.sections.bound).filter_map(|id| context.calls.bodies.get(&id));
     let draw = |body: &Rc<Body<'_>>| {
-        prismc_graph_in::graphviz(&body.graph, &name(body.id), |block| name(body.blocks[block].label))
+        prismc_graph_in::graphviz(&body.graph, &name(body.id), &|block| name(body.blocks[block].label))
     };
-    bodies.into_iter().map(draw).collect()
+    bodies.map(draw).collect()
 }
 
 /// Leaves the current instruction as it is, unless it fails.
@@ -100,10 +99,7 @@ pub(crate) fn argument(context: &mut Context<'_, '_>, (ty, _): (Id, Id)) -> Resu
         return Ok((context.aggregate_of(ty)?, None));
     }
     let place = Place::operand(context)?;
-    require(
-        place.pointer.root != crate::pointers::Root::Address,
-        "a physical pointer stands for a logical one",
-    )?;
+    require(place.pointer.root != Root::Address, "a physical pointer stands for a logical one")?;
     Ok((place.path, Some(place.pointer)))
 }
 

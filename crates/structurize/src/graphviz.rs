@@ -11,7 +11,7 @@ use crate::loops::Loops;
 use crate::{Block, Graph, with_loops};
 
 /// Draws `graph` as it was given. Back edges are bold, declared merges dotted, and unreachable blocks grey.
-pub fn graphviz(graph: &Graph, title: &str, name: impl Fn(Block) -> String) -> Result<String> {
+pub fn graphviz(graph: &Graph, title: &str, name: &dyn Fn(Block) -> String) -> Result<String> {
     let mut text = String::new();
     with_loops(graph, |flow, loops| {
         writeln!(text, "digraph {} {{\n  node [shape=box];", quoted(title))?;
@@ -33,7 +33,7 @@ fn write_blocks(
     graph: &Graph,
     flow: &Flow<'_>,
     loops: &Loops,
-    name: impl Fn(Block) -> String,
+    name: &dyn Fn(Block) -> String,
 ) -> fmt::Result {
     let mut is_reachable = flow.table(false);
     flow.order.iter().for_each(|&block| is_reachable[block] = true);

@@ -25,6 +25,7 @@ mod tree;
 
 pub use graph::{Block, Contents, Dispatcher, Graph, Merge, Terminator};
 pub use graphviz::graphviz;
+pub use lists::Lists;
 pub use program::{Construct, Kind, Program, Step, Test};
 
 use prismc_base::Result;

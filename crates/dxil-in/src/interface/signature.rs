@@ -5,7 +5,6 @@ use prismc_ir::{
     Builtin, Data, Domain, Interpolation, Module, Number, Packing, Rate, Sampling, Scalar, Storage, Type,
     VariableId, Varying,
 };
-use rustc_hash::FxHashSet;
 
 use super::Precision;
 use crate::error::{invalid, require};
@@ -241,7 +240,7 @@ struct Taken {
     /// For each stream and register, a mask of lanes.
     lanes: [[u8; REGISTERS as usize]; 4],
     /// Stream, system value and semantic index.
-    builtins: FxHashSet<(u8, Builtin, u32)>,
+    builtins: Vec<(u8, Builtin, u32)>,
     distances: [u32; 4],
 }
 
@@ -280,10 +279,9 @@ impl Taken {
             "a system value has the wrong type or index",
         )?;
         let family = if matches!(builtin, DepthLessEqual | DepthGreaterEqual) { Depth } else { builtin };
-        require(
-            self.builtins.insert((varying.stream, family, varying.index)),
-            "a system value is declared twice",
-        )?;
+        let claim = (varying.stream, family, varying.index);
+        require(!self.builtins.contains(&claim), "a system value is declared twice")?;
+        self.builtins.push(claim);
         if matches!(builtin, ClipDistance | CullDistance) {
             self.distances[stream] += u32::from(ty.lanes);
         }

@@ -113,7 +113,7 @@ impl<'a> Frame<'a> {
                 body.code(block).iter().flat_map(|instruction| instruction.operands.of(&source.operands));
             operands.for_each(|&operand| note_use(operand, block));
         }
-        body.inputs.iter().for_each(|input| note_use(input.value, input.from));
+        body.inputs.items().iter().for_each(|input| note_use(input.value, input.from));
         for (block, basic) in body.blocks.iter() {
             for phi in basic.phis.clone() {
                 let slot = &mut slots[(phi - body.values.start) as usize];
@@ -136,7 +136,7 @@ impl<'a> Frame<'a> {
 
     /// A measure of the work that making the frame took.
     pub(super) fn size(&self) -> usize {
-        self.slots.len() + self.body.inputs.len() + self.body.instructions.len()
+        self.slots.len() + self.body.inputs.items().len() + self.body.instructions.len()
     }
 
     /// Starts a block's code by loading its phis.
@@ -219,7 +219,7 @@ pub(super) fn draw(source: &llvm::Module, out: &mut String) -> Result<()> {
     for function in source.functions.values() {
         if let Some(body) = &function.body {
             let name = |block| format!("{:#x}", source.place(body.code(block)[0].offset).offset);
-            out.push_str(&graphviz(&graph(source, body), &source.name(function.name), name)?);
+            out.push_str(&graphviz(&graph(source, body), &source.name(function.name), &name)?);
         }
     }
     Ok(())

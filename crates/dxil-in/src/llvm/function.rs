@@ -4,7 +4,7 @@
 //! back from the next number. Operands keep those numbers until the body ends, since some look ahead.
 
 use prismc_base::{Id, Result};
-use prismc_graph_in::Block;
+use prismc_graph_in::{Block, Lists};
 use prismc_ir::Hint;
 
 use super::metadata::Attachment;
@@ -62,6 +62,8 @@ struct BodyReader<'r, 'a> {
     numbered: Vec<Numbered>,
     /// For each instruction of the bitcode, its position in the body if it has one. Attachments go by this.
     positions: Vec<Option<u32>>,
+    /// In the order of their phis.
+    inputs: Vec<PhiInput>,
     /// The block that is being read.
     first_instruction: usize,
     phis: std::ops::Range<u32>,
@@ -88,6 +90,7 @@ impl Reader<'_> {
             globals,
             numbered: Vec::with_capacity(expected),
             positions: Vec::with_capacity(expected),
+            inputs: Vec::new(),
             first_instruction: 0,
             phis: 0..0,
         };
@@ -290,7 +293,7 @@ impl BodyReader<'_, '_> {
         let is_first = self.first_instruction == self.body.instructions.len() && to.index() > 0;
         require(is_first, "a phi doesn't start a block that has predecessors")?;
         self.phis = phi.0 - self.phis.len() as u32..phi.0 + 1;
-        self.body.inputs.extend(fields.rest().chunks_exact(2).map(|pair| {
+        self.inputs.extend(fields.rest().chunks_exact(2).map(|pair| {
             let value = ValueId(next.wrapping_sub(signed(pair[0]) as u32));
             PhiInput { from: Block(pair[1] as u32), to, phi, value }
         }));
@@ -435,7 +438,7 @@ impl BodyReader<'_, '_> {
             }
         }
         let mut operands = std::mem::take(&mut self.reader.module.operands);
-        let mut inputs = std::mem::take(&mut self.body.inputs);
+        let mut inputs = std::mem::take(&mut self.inputs);
         for number in
             operands[first_operand..].iter_mut().chain(inputs.iter_mut().map(|input| &mut input.value))
         {
@@ -447,8 +450,9 @@ impl BodyReader<'_, '_> {
             named.all(|block| block.index() < self.body.blocks.len()),
             "a function names a block that it lacks",
         )?;
-        inputs.sort_unstable_by_key(|input| (input.from, input.to, input.phi));
-        (self.reader.module.operands, self.body.inputs) = (operands, inputs);
+        self.body.inputs =
+            Lists::group(self.body.blocks.len(), inputs.iter().map(|&input| (input.from, input)));
+        self.reader.module.operands = operands;
         Ok(())
     }
 }

@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use prismc_base::Arena;
 use prismc_d3d::Place;
-use prismc_graph_in::Block;
+use prismc_graph_in::{Block, Lists};
 use prismc_ir::Hint;
 
 pub(crate) use metadata::Node;
@@ -125,8 +125,8 @@ pub(crate) struct Body {
     pub(crate) arguments: u32,
     pub(crate) blocks: Arena<Block, BasicBlock>,
     pub(crate) instructions: Vec<Instruction>,
-    /// In order of their edges.
-    pub(crate) inputs: Vec<PhiInput>,
+    /// Those that come from each block, in the order of their phis.
+    pub(crate) inputs: Lists<PhiInput>,
 }
 
 pub(crate) struct BasicBlock {
@@ -223,7 +223,7 @@ impl Body {
     }
 
     pub(crate) fn inputs(&self, from: Block, to: Block) -> impl Iterator<Item = &PhiInput> {
-        let first = self.inputs.partition_point(|input| (input.from, input.to) < (from, to));
-        self.inputs[first..].iter().take_while(move |input| (input.from, input.to) == (from, to))
+        let inputs = &self.inputs[from];
+        inputs[inputs.partition_point(|input| input.to < to)..].iter().take_while(move |input| input.to == to)
     }
 }

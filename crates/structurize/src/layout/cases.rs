@@ -1,5 +1,7 @@
 //! Groups the arms of a switch into cases, and tells fall-through from the code after the switch.
 
+use prismc_base::Arena;
+
 use super::Facts;
 use crate::{Block, Merge};
 
@@ -18,13 +20,14 @@ pub(super) fn arrange(
     switch: Block,
     followers: &mut Vec<Block>,
     next: Option<Block>,
+    positions: &mut Arena<Block, u32>,
 ) -> Vec<Case> {
     let Facts { flow, loops, tree } = facts;
     let declared = match flow.graph.nodes[switch].merge {
         Some(Merge::Selection { merge }) => Some(merge),
         _ => None,
     };
-    let mut cases = Cases::new(flow.graph.targets(switch));
+    let mut cases = Cases::new(flow.graph.targets(switch), positions);
     let is_own =
         |block: Block| block != switch && tree.parent[block] == switch && loops.left[block].is_none();
     // Whatever follows the switch stands between the other cases and `next`.
@@ -32,7 +35,7 @@ pub(super) fn arrange(
 
     if followers.is_empty() {
         let is_the_rest = |block: Block| 2 * tree.subtree[block].size > tree.subtree[switch].size;
-        let targets = cases.0.iter().map(|case| case.target);
+        let targets = cases.list.iter().map(|case| case.target);
         followers.extend(targets.filter(|&block| {
             is_own(block) && tree.arrivals[block] == 1 && is_the_rest(block) && may_follow(block)
         }));
@@ -50,45 +53,57 @@ pub(super) fn arrange(
     cases.into_order()
 }
 
-/// Sorted by target.
-struct Cases(Vec<Case>);
+struct Cases<'a> {
+    /// In the order of their first arms.
+    list: Vec<Case>,
+    /// Where each target stands in `list`. All switches share the table, so other blocks have stale entries.
+    positions: &'a mut Arena<Block, u32>,
+}
 
-impl Cases {
-    fn new(targets: &[Block]) -> Self {
-        let mut arms: Vec<(Block, u32)> = targets.iter().copied().zip(0..).collect();
-        arms.sort_unstable();
-        let case = |arms: &[(Block, u32)]| {
-            let (target, arms) = (arms[0].0, arms.iter().map(|arm| arm.1).collect());
-            Case { target, arms, falls_into: None, is_fallen_into: false }
-        };
-        Self(arms.chunk_by(|first, second| first.0 == second.0).map(case).collect())
+impl<'a> Cases<'a> {
+    fn new(targets: &[Block], positions: &'a mut Arena<Block, u32>) -> Self {
+        let mut cases = Self { list: Vec::new(), positions };
+        for (&target, arm) in targets.iter().zip(0..) {
+            match cases.find(target) {
+                Some(position) => cases.list[position].arms.push(arm),
+                None => {
+                    cases.positions[target] = cases.list.len() as u32;
+                    cases.list.push(Case {
+                        target,
+                        arms: vec![arm],
+                        falls_into: None,
+                        is_fallen_into: false,
+                    });
+                }
+            }
+        }
+        cases
     }
 
     fn find(&self, target: Block) -> Option<usize> {
-        self.0.binary_search_by_key(&target, |case| case.target).ok()
+        let position = self.positions[target] as usize;
+        (self.list.get(position)?.target == target).then_some(position)
     }
 
     /// Lets `from` fall into `to`, if the code of `from` stands in a case that has no such plan yet.
     fn chain(&mut self, from: Block, to: Block, is_from_in_place: bool) -> bool {
         let (Some(first), Some(second)) = (self.find(from), self.find(to)) else { return false };
         let can_fall =
-            (is_from_in_place || self.0[first].is_fallen_into) && self.0[first].falls_into.is_none();
+            (is_from_in_place || self.list[first].is_fallen_into) && self.list[first].falls_into.is_none();
         if can_fall {
-            self.0[first].falls_into = Some(to);
-            self.0[second].is_fallen_into = true;
+            self.list[first].falls_into = Some(to);
+            self.list[second].is_fallen_into = true;
         }
         can_fall
     }
 
     /// The order of the arms, with the default last, as far as fall-through allows.
     fn into_order(mut self) -> Vec<Case> {
-        let mut heads: Vec<_> = (0..self.0.len()).filter(|&index| !self.0[index].is_fallen_into).collect();
-        heads.sort_unstable_by_key(|&index| self.0[index].arms[0].wrapping_sub(1));
-        let mut ordered = Vec::with_capacity(self.0.len());
-        for head in heads {
-            let mut current = Some(head);
+        let mut ordered = Vec::with_capacity(self.list.len());
+        for head in (1..self.list.len()).chain([0]) {
+            let mut current = Some(head).filter(|_| !self.list[head].is_fallen_into);
             while let Some(index) = current {
-                let case = &mut self.0[index];
+                let case = &mut self.list[index];
                 let falls_into = case.falls_into;
                 ordered.push(Case { arms: std::mem::take(&mut case.arms), ..*case });
                 current = falls_into.and_then(|target| self.find(target));

@@ -35,6 +35,7 @@ pub(crate) fn layout(flow: &Flow<'_>, loops: &Loops, tree: &Tree) -> Program {
         place: place.collect(),
         writer: Writer::new(flow.graph.block_count()),
         planned: Vec::new(),
+        case_positions: flow.table(0),
     };
     let mut stack = vec![Task::Subtree { root: ENTRY, next: None }];
     while let Some(task) = stack.pop() {
@@ -98,6 +99,8 @@ struct Layout<'a> {
     writer: Writer,
     /// What the running task leaves to do, in order.
     planned: Vec<Task>,
+    /// Room for [`cases::arrange`] to work in.
+    case_positions: Arena<Block, u32>,
 }
 
 impl Layout<'_> {
@@ -174,8 +177,9 @@ impl Layout<'_> {
         let follows = |&child: &Block| self.place[child] == Place::Follower && loops.left[child].is_none();
         let mut followers: Vec<_> = tree.children[block].iter().copied().filter(follows).collect();
         if flow.graph.nodes[block].shape == Shape::Switch {
-            let is_deep = self.writer.depth >= DEEP;
-            let cases = cases::arrange(self.facts, block, &mut followers, next.filter(|_| !is_deep));
+            let shallow_next = next.filter(|_| self.writer.depth < DEEP);
+            let cases =
+                cases::arrange(self.facts, block, &mut followers, shallow_next, &mut self.case_positions);
             self.followed_by(&followers, next, |layout, after| layout.write_switch(block, &cases, after));
         } else if followers.is_empty() && flow.graph.nodes[block].shape == Shape::Branch {
             self.write_open_branch(block, next);

@@ -116,7 +116,7 @@ fn a_jump_to_nowhere_is_refused() {
 
 #[test]
 fn the_drawing_boxes_each_loop() {
-    let text = graphviz(&parse("a>bc b>c c>bd d>de e"), "a \"title\"", |block| block.0.to_string()).unwrap();
+    let text = graphviz(&parse("a>bc b>c c>bd d>de e"), "a \"title\"", &|block| block.0.to_string()).unwrap();
     assert!(text.starts_with("digraph \"a \\\"title\\\"\" {"), "{text}");
     assert!(text.contains("label=\"irreducible loop\";\n    b2;\n    b1;\n  }"), "{text}");
     assert!(text.contains("label=\"loop\";\n    b3;\n  }"), "{text}");
