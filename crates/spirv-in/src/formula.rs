@@ -32,20 +32,35 @@ pub(crate) type Formula = for<'b> fn(&[Term<'b>]) -> Term<'b>;
 pub(crate) fn evaluate(
     builder: &mut Builder<'_>,
     operands: &[Value],
-    formula: impl for<'b> FnOnce(&[Term<'b>]) -> Term<'b>,
+    formula: impl for<'b> Fn(&[Term<'b>]) -> Term<'b>,
 ) -> Value {
-    evaluate_all(builder, operands, |terms| vec![formula(terms)])[0]
+    let mut value = Value::NONE;
+    with_terms(builder, operands, &mut |terms| value = formula(terms).value);
+    value
 }
 
 pub(crate) fn evaluate_all(
     builder: &mut Builder<'_>,
     operands: &[Value],
-    formula: impl for<'b> FnOnce(&[Term<'b>]) -> Vec<Term<'b>>,
+    formula: impl for<'b> Fn(&[Term<'b>]) -> Vec<Term<'b>>,
 ) -> Values {
+    let mut values = Values::new();
+    with_terms(builder, operands, &mut |terms| values = values_of(formula(terms)));
+    values
+}
+
+/// One copy of this serves all formulas.
+#[inline(never)]
+fn with_terms(builder: &mut Builder<'_>, operands: &[Value], formula: &mut dyn FnMut(&[Term<'_>])) {
     let builder = RefCell::new(builder);
     let terms: SmallVec<[Term<'_>; 4]> =
         operands.iter().map(|&value| Term { builder: &builder, value }).collect();
-    formula(&terms).iter().map(|term| term.value).collect()
+    formula(&terms);
+}
+
+#[inline(never)]
+fn values_of(terms: Vec<Term<'_>>) -> Values {
+    terms.iter().map(|term| term.value).collect()
 }
 
 /// What can stand beside a term.

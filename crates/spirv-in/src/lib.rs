@@ -54,19 +54,16 @@ pub struct Entry<'a> {
 }
 
 pub fn read(bytes: &[u8], entry: Entry<'_>) -> Result<Module> {
-    Ok(translate(bytes, entry, |_| Ok(()))?.0)
+    translate(bytes, entry, None)
 }
 
 /// The control flow graph of each function that the entry point reaches, for Graphviz.
 pub fn graphviz(bytes: &[u8], entry: Entry<'_>) -> Result<String> {
-    Ok(translate(bytes, entry, calls::graphviz)?.1)
+    let mut graphs = String::new();
+    translate(bytes, entry, Some(&mut graphs)).map(|_| graphs)
 }
 
-fn translate<T>(
-    bytes: &[u8],
-    entry: Entry<'_>,
-    inspect: impl FnOnce(&Context<'_, '_>) -> Result<T>,
-) -> Result<(Module, T)> {
+fn translate(bytes: &[u8], entry: Entry<'_>, graphs: Option<&mut String>) -> Result<Module> {
     let binary = Binary::read(bytes)?;
     let instructions = binary.instructions()?;
     let sections = Sections::new(&instructions, binary.bound())?;
@@ -75,10 +72,12 @@ fn translate<T>(
     let mut module = Module::new(Profile::new(entry.stage, Model(6, 8)));
     let mut context = Context::new(Builder::new(&mut module, entry.name.as_str()), &sections, &entry);
     lift_entry_point(&mut context).map_err(|error| context.instruction.locate(error))?;
-    let inspected = inspect(&context)?;
+    if let Some(graphs) = graphs {
+        *graphs = calls::graphviz(&context)?;
+    }
     let (id, function) = (context.builder.module.entry, context.builder.finish());
     module.functions[id] = function;
-    Ok((module, inspected))
+    Ok(module)
 }
 
 fn lift_entry_point(context: &mut Context<'_, '_>) -> Result<()> {

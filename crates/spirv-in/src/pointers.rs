@@ -3,8 +3,8 @@
 //! The IR knows a matrix as the vectors that lie in memory. So in a row-major matrix the two indices trade places,
 //! and a column is read and written lane by lane.
 
-use prismc_base::Result;
-use prismc_ir::{Detail, Flags, Op, Scalar, Type, Value, Values, VariableId};
+use prismc_base::{Result, Stage};
+use prismc_ir::{Detail, Flags, Op, Scalar, Storage, Type, Value, Values, VariableId};
 use spirv::{BuiltIn, Decoration, StorageClass};
 
 use crate::annotations::Target;
@@ -50,6 +50,9 @@ pub(crate) struct Place {
     pub(crate) pointer: Pointer,
     pub(crate) path: Values,
 }
+
+/// Takes the place of a leaf, or of one of its lanes with that lane's number.
+type Visitor<'v> = dyn FnMut(&mut Context<'_, '_>, &Place, Option<u8>) -> Result<()> + 'v;
 
 fn has_explicit_layout(class: StorageClass) -> bool {
     use StorageClass::*;
@@ -192,11 +195,7 @@ impl Place {
     }
 
     /// Calls `visit` for each leaf, or for each of its lanes if those lie apart.
-    fn visit(
-        &self,
-        context: &mut Context<'_, '_>,
-        visit: &mut impl FnMut(&mut Context<'_, '_>, &Place, Option<u8>) -> Result<()>,
-    ) -> Result<()> {
+    fn visit(&self, context: &mut Context<'_, '_>, visit: &mut Visitor<'_>) -> Result<()> {
         require(
             !matches!(self.pointer.root, Root::Texel(_)),
             "only an atomic operation goes through a texel pointer",
@@ -271,8 +270,7 @@ impl Place {
         match self.pointer.root {
             Root::Variable(variable) if self.pointer.class != StorageClass::UniformConstant => {
                 let variable = &context.builder.module.variables[variable];
-                let is_received = variable.storage == prismc_ir::Storage::Payload
-                    && context.entry.stage == prismc_base::Stage::Mesh;
+                let is_received = variable.storage == Storage::Payload && context.entry.stage == Stage::Mesh;
                 !variable.is_read_only() && !is_received
             }
             root => matches!(root, Root::Address | Root::Texel(_)),

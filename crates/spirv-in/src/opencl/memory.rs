@@ -58,7 +58,7 @@ impl Pointer {
         self,
         context: &mut Context<'_, '_>,
         results: &[Type],
-        mut access: impl FnMut(&mut Context<'_, '_>, Home) -> Result<Values>,
+        access: &mut dyn FnMut(&mut Context<'_, '_>, Home) -> Result<Values>,
     ) -> Result<Values> {
         let homes = context.kernel.arenas.homes(self)?;
         let Some((&last, others)) = homes.split_last() else {
@@ -88,7 +88,7 @@ impl Pointer {
     pub(super) fn load(self, context: &mut Context<'_, '_>, runs: &[Run]) -> Result<Values> {
         let types: Vec<Type> =
             runs.iter().flat_map(|(_, ty)| (0..ty.lanes).map(|_| ty.with_lanes(1))).collect();
-        self.in_each_home(context, &types, |context, home| {
+        self.in_each_home(context, &types, &mut |context, home| {
             let mut values = Values::new();
             for &(offset, ty) in runs {
                 let (start, size) = (self.at(&mut context.builder, offset), size_of(ty.scalar));
@@ -110,7 +110,7 @@ impl Pointer {
 
     pub(super) fn store(self, context: &mut Context<'_, '_>, runs: &[Run], values: &[Value]) -> Result<()> {
         require(self.storage != StorageClass::UniformConstant, "the memory is read-only")?;
-        let store = |context: &mut Context<'_, '_>, home| {
+        let mut store = |context: &mut Context<'_, '_>, home| {
             let mut rest = values;
             for &(offset, ty) in runs {
                 let (start, size) = (self.at(&mut context.builder, offset), size_of(ty.scalar));
@@ -128,13 +128,13 @@ impl Pointer {
             }
             Ok(Values::new())
         };
-        self.in_each_home(context, &[], store).map(drop)
+        self.in_each_home(context, &[], &mut store).map(drop)
     }
 
     /// The atomic works on integers.
     pub(super) fn atomic(self, context: &mut Context<'_, '_>, atomic: &Atomic) -> Result<Value> {
         require(self.storage != StorageClass::UniformConstant, "the memory is read-only")?;
-        let old = self.in_each_home(context, &[atomic.value.ty()], |context, home| {
+        let old = self.in_each_home(context, &[atomic.value.ty()], &mut |context, home| {
             let (op, place): (_, &[Value]) = match home {
                 Home::Device => (Op::AtomicAddress, &[self.address]),
                 Home::Arena(class, space @ Space::Shared) => {

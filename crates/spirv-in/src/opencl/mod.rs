@@ -115,7 +115,7 @@ fn compute(context: &mut Context<'_, '_>, op: Op, id: Id) -> Result<Values> {
     if let Some(leaves) = vectors::compute(context, op)? {
         return Ok(leaves);
     }
-    vectors::each_lane(context, |context| match conversions::convert(context, op, id)? {
+    vectors::each_lane(context, &|context| match conversions::convert(context, op, id)? {
         Some(value) => Ok(value),
         None => library::core(context, op),
     })

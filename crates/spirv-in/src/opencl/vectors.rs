@@ -16,7 +16,7 @@ use crate::types::Shape;
 /// Lifts the current instruction as one on scalars, once for each lane of its result.
 pub(super) fn each_lane(
     context: &mut Context<'_, '_>,
-    mut lift: impl FnMut(&mut Context<'_, '_>) -> Result<Value>,
+    lift: &dyn Fn(&mut Context<'_, '_>) -> Result<Value>,
 ) -> Result<Values> {
     let (result, operands) = (context.result, context.operands);
     let Shape::Lanes { component, count } = context.types.shape(result)? else {

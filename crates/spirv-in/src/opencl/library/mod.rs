@@ -27,7 +27,7 @@ pub(super) fn lift(context: &mut Context<'_, '_>) -> Result<Values> {
         CLOp::prefetch => Ok(Values::new()),
         CLOp::shuffle | CLOp::shuffle2 => shuffle(context, op),
         CLOp::fract | CLOp::modf | CLOp::frexp | CLOp::sincos | CLOp::remquo => {
-            each_lane(context, |context| with_second_result(context, op))
+            each_lane(context, &|context| with_second_result(context, op))
         }
         _ if (CLOp::vloadn as u32..=CLOp::vstorea_halfn_r as u32).contains(&(op as u32)) => {
             vector_memory::lift(context, op)
@@ -35,7 +35,7 @@ pub(super) fn lift(context: &mut Context<'_, '_>) -> Result<Values> {
         _ if (CLOp::cross as u32..=CLOp::fast_normalize as u32).contains(&(op as u32)) => {
             geometry::lift(context, op)
         }
-        _ => each_lane(context, |context| scalar(context, op)),
+        _ => each_lane(context, &|context| scalar(context, op)),
     }
 }
 
