@@ -18,6 +18,13 @@ const SET_BLOCK: u64 = 1;
 const BLOCK_KINDS: usize = 20;
 const CHARACTERS: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
+/// What an entry's first field may say.
+const END_BLOCK: u64 = 0;
+const ENTER_BLOCK: u64 = 1;
+const DEFINE_ABBREVIATION: u64 = 2;
+const PLAIN_RECORD: u64 = 3;
+const FIRST_ABBREVIATION: u64 = 4;
+
 /// What comes next in a block.
 pub(crate) enum Entry {
     /// To be [entered](Stream::enter) or [skipped](Stream::skip).
@@ -97,11 +104,13 @@ impl<'a> Stream<'a> {
             self.entry = self.bits.position;
             let describing = self.block.kind == BLOCK_INFO;
             let entry = match self.bits.fixed(self.block.width) {
-                0 => Some(self.leave()?),
-                1 => Some(Entry::Block(self.header()?)),
-                2 => self.define_abbreviation().map(|()| None)?,
-                3 => Some(Entry::Record(self.plain_record(fields)?)),
-                id => Some(Entry::Record(self.abbreviated_record(id as usize - 4, fields)?)),
+                END_BLOCK => Some(self.leave()?),
+                ENTER_BLOCK => Some(Entry::Block(self.header()?)),
+                DEFINE_ABBREVIATION => self.define_abbreviation().map(|()| None)?,
+                PLAIN_RECORD => Some(Entry::Record(self.plain_record(fields)?)),
+                id => {
+                    Some(Entry::Record(self.abbreviated_record((id - FIRST_ABBREVIATION) as usize, fields)?))
+                }
             };
             require(self.bits.position <= self.block.end, "a record runs past the end of its block")?;
             match entry {

@@ -6,7 +6,6 @@ use prismc_ir::{Builder, LengthStep, Op, Scalar, Storage, Type, Value, Values};
 use crate::error::unsupported;
 use crate::limits;
 
-#[derive(Clone)]
 pub(crate) struct Length {
     /// With every constant at its default.
     pub(crate) default: u32,

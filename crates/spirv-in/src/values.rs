@@ -29,7 +29,6 @@ pub(crate) struct Definition {
 }
 
 /// One expansion of a function, and a place in it.
-#[derive(Clone)]
 pub(crate) struct Scope {
     pub(crate) call: u32,
     pub(crate) plan: Rc<Plan>,

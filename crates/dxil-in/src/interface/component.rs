@@ -2,7 +2,7 @@
 
 use prismc_ir::{Number, Scalar, Type};
 
-use crate::llvm::Numeric;
+use crate::llvm::{self, Numeric};
 
 /// What `half` and `i16` mean in a module.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,12 @@ impl Precision {
             14 => Unorm,
             _ => return None,
         })
+    }
+
+    /// The type that holds any LLVM value. Of a pointer or a handle, that is its index.
+    #[inline]
+    pub(crate) fn value_carrier(self, ty: llvm::Type) -> Type {
+        if let llvm::Type::Number(numeric) = ty { self.carrier(numeric) } else { Type::I32 }
     }
 
     /// The type that holds an LLVM number. Where that is wider than an integer, its upper bits mean nothing.

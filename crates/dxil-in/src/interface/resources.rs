@@ -28,6 +28,20 @@ const TEXTURE_BUFFER: u32 = 15;
 const ACCELERATION_STRUCTURE: u32 = 16;
 const FEEDBACK_TEXTURES: std::ops::RangeInclusive<u32> = 17..=18;
 
+/// The shapes of textures, which are numbered from one: the dimension, and whether it has layers and samples.
+const IMAGES: [(Dimension, bool, bool); TYPED_BUFFER as usize] = [
+    (Dimension::One, false, false),
+    (Dimension::Two, false, false),
+    (Dimension::Two, false, true),
+    (Dimension::Three, false, false),
+    (Dimension::Cube, false, false),
+    (Dimension::One, true, false),
+    (Dimension::Two, true, false),
+    (Dimension::Two, true, true),
+    (Dimension::Cube, true, false),
+    (Dimension::Buffer, false, false),
+];
+
 const COMPONENT_TAG: u32 = 0;
 const STRIDE_TAG: u32 = 1;
 const WIDE_ATOMICS_TAG: u32 = 3;
@@ -138,17 +152,15 @@ impl Properties {
     }
 
     fn image(self, precision: Precision) -> Result<Image> {
-        use Dimension::*;
-        const DIMENSIONS: [Dimension; 10] = [One, Two, Two, Three, Cube, One, Two, Two, Cube, Buffer];
-        let dimension = DIMENSIONS[self.shape as usize - 1];
-        require(dimension != Cube || !self.writable, "a cube is writable")?;
+        let (dimension, arrayed, multisampled) = IMAGES[self.shape as usize - 1];
+        require(dimension != Dimension::Cube || !self.writable, "a cube is writable")?;
         let texel = match precision.number(self.component) {
             Some(Number::Int | Number::Int64) if self.wide => Number::Int64,
             Some(Number::Uint | Number::Uint64) if self.wide => Number::Uint64,
             Some(Number::Bool | Number::Double | Number::Int64 | Number::Uint64) => Number::Uint,
             texel => texel.ok_or_else(|| invalid("a texture has no type of texel"))?,
         };
-        let (arrayed, multisampled) = (matches!(self.shape, 6..=9), matches!(self.shape, 3 | 8));
+
         Ok(Image {
             dimension,
             arrayed,

@@ -4,6 +4,7 @@ use prismc_base::Result;
 use prismc_ir::{Builder, Flags, Op, Scalar, Value};
 
 use super::Sign::{Signed, Unsigned};
+use super::operands::WRONG_RESULT;
 use super::{Lifted, Lifter, Meaning, Number, Sign, reinterpret, resize};
 use crate::error::invalid;
 use crate::llvm::{Numeric, Opcode};
@@ -161,7 +162,7 @@ fn cast(lifter: &mut Lifter<'_, '_>, operator: u8) -> Result<Value> {
 }
 
 fn select(lifter: &mut Lifter<'_, '_>) -> Result<Lifted> {
-    let result = lifter.result.ok_or_else(|| invalid("a result has the wrong type"))?;
+    let result = lifter.result.ok_or_else(|| invalid(WRONG_RESULT))?;
     let (then, otherwise) = (lifter.operand_like(0, result)?, lifter.operand_like(1, result)?);
     let condition = lifter.typed(2, Numeric::BOOL)?;
     let value = lifter.builder.select(condition, then.value, otherwise.value);

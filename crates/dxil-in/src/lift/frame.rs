@@ -91,10 +91,7 @@ impl<'a> Frame<'a> {
         let body = source.functions[id].body.as_ref().ok_or_else(|| invalid("an entry point has no body"))?;
         let mut plan = Plan::new(&graph(source, body))?;
         let slot = |id| {
-            let ty = match source.values[ValueId(id)].ty {
-                llvm::Type::Number(numeric) => precision.carrier(numeric),
-                _ => Type::I32,
-            };
+            let ty = precision.value_carrier(source.values[ValueId(id)].ty);
             Slot { value: Value::NONE, meaning: Meaning::Undefined, ty, escape: None, arrival: None }
         };
         let mut slots: Vec<Slot> = body.values.clone().map(slot).collect();

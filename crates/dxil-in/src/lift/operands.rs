@@ -1,6 +1,6 @@
 //! The operands and the result of the instruction at hand. Each way to get at one checks its type.
 
-use prismc_base::{Result, Span};
+use prismc_base::{Result, Span, Stage};
 use prismc_graph_in::Block;
 use prismc_ir::{Builder, Constant, Scalar, Type, Value, Values};
 
@@ -10,12 +10,18 @@ use crate::interface::Precision;
 use crate::limits;
 use crate::llvm::{self, Numeric, Opcode, ValueId, ValueKind};
 
-const WRONG_TYPE: &str = "an operand has the wrong type";
+const WRONG_OPERAND: &str = "an operand has the wrong type";
+pub(super) const WRONG_RESULT: &str = "a result has the wrong type";
 
 impl<'a> Lifter<'a, '_> {
     #[inline]
     pub(crate) fn carrier(&self, numeric: Numeric) -> Type {
         self.shader.interface.precision.carrier(numeric)
+    }
+
+    /// Whether the stage runs in groups, which have shared memory and can wait for each other.
+    pub(crate) fn has_groups(&self) -> bool {
+        matches!(self.builder.module.profile.stage, Stage::Compute | Stage::Amplification | Stage::Mesh)
     }
 
     pub(crate) fn operand_count(&self) -> usize {
@@ -38,7 +44,7 @@ impl<'a> Lifter<'a, '_> {
     }
 
     pub(super) fn value_like(&mut self, id: ValueId, model: ValueId) -> Result<Lifted> {
-        require(self.source.values[id].ty == self.source.values[model].ty, WRONG_TYPE)?;
+        require(self.source.values[id].ty == self.source.values[model].ty, WRONG_OPERAND)?;
         self.value(id)
     }
 
@@ -52,7 +58,7 @@ impl<'a> Lifter<'a, '_> {
                 Ok(Lifted { value, meaning: Meaning::Number })
             }
             (ValueKind::Undefined, _) => {
-                let ty = if let llvm::Type::Number(numeric) = ty { self.carrier(numeric) } else { Type::I32 };
+                let ty = self.shader.interface.precision.value_carrier(ty);
                 Ok(Lifted { value: self.builder.undefined(ty), meaning: Meaning::Undefined })
             }
             (_, llvm::Type::Pointer(_)) => memory::constant_pointer(self, id, 0),
@@ -81,24 +87,26 @@ impl<'a> Lifter<'a, '_> {
 
     #[inline]
     pub(super) fn number_of(&mut self, id: ValueId) -> Result<Number> {
-        let llvm::Type::Number(numeric) = self.source.values[id].ty else { return Err(invalid(WRONG_TYPE)) };
+        let llvm::Type::Number(numeric) = self.source.values[id].ty else {
+            return Err(invalid(WRONG_OPERAND));
+        };
         Ok(Number { value: self.value(id)?.value, numeric })
     }
 
     pub(crate) fn integer(&mut self, index: usize) -> Result<Number> {
         let number = self.number(index)?;
-        require(!number.numeric.float, WRONG_TYPE).map(|()| number)
+        require(!number.numeric.float, WRONG_OPERAND).map(|()| number)
     }
 
     pub(crate) fn float(&mut self, index: usize) -> Result<Number> {
         let number = self.number(index)?;
-        require(number.numeric.float, WRONG_TYPE).map(|()| number)
+        require(number.numeric.float, WRONG_OPERAND).map(|()| number)
     }
 
     #[inline]
     pub(crate) fn typed(&mut self, index: usize, numeric: Numeric) -> Result<Value> {
         let number = self.number(index)?;
-        require(number.numeric == numeric, WRONG_TYPE).map(|()| number.value)
+        require(number.numeric == numeric, WRONG_OPERAND).map(|()| number.value)
     }
 
     /// An integer of any width, as an `i32`.
@@ -140,13 +148,13 @@ impl<'a> Lifter<'a, '_> {
     pub(crate) fn result_numeric(&self) -> Result<Numeric> {
         match self.result_type() {
             llvm::Type::Number(numeric) => Ok(numeric),
-            _ => Err(invalid("a result has the wrong type")),
+            _ => Err(invalid(WRONG_RESULT)),
         }
     }
 
     #[inline]
     pub(crate) fn define(&mut self, value: Value) -> Result<()> {
-        require(value.ty() == self.carrier(self.result_numeric()?), "a result has the wrong type")?;
+        require(value.ty() == self.carrier(self.result_numeric()?), WRONG_RESULT)?;
         self.define_as(value, Meaning::Number)
     }
 
@@ -159,13 +167,8 @@ impl<'a> Lifter<'a, '_> {
 
     #[inline]
     pub(crate) fn define_as(&mut self, value: Value, meaning: Meaning) -> Result<()> {
-        let ty = if let llvm::Type::Number(numeric) = self.result_type() {
-            self.carrier(numeric)
-        } else {
-            Type::I32
-        };
-        let result =
-            self.result.filter(|_| value.ty() == ty).ok_or_else(|| invalid("a result has the wrong type"))?;
+        let ty = self.shader.interface.precision.value_carrier(self.result_type());
+        let result = self.result.filter(|_| value.ty() == ty).ok_or_else(|| invalid(WRONG_RESULT))?;
         self.frame.define(&mut self.builder, result, Lifted { value, meaning });
         Ok(())
     }
@@ -179,7 +182,7 @@ impl<'a> Lifter<'a, '_> {
         {
             return Ok((numeric, kind != ValueKind::Unused));
         }
-        Err(invalid("a result has the wrong type"))
+        Err(invalid(WRONG_RESULT))
     }
 
     /// Defines each field that is extracted as what `make` gives for its index and type, resized.
@@ -188,7 +191,7 @@ impl<'a> Lifter<'a, '_> {
         mut make: impl FnMut(&mut Builder<'_>, u8, Type) -> Result<Value>,
     ) -> Result<()> {
         let (Some(result), llvm::Type::Fields(count)) = (self.result, self.result_type()) else {
-            return Err(invalid("a result has the wrong type"));
+            return Err(invalid(WRONG_RESULT));
         };
         for index in 0..count {
             if let (numeric, true) = self.field(index)? {

@@ -39,6 +39,8 @@ const ADDRESS: u64 = 43;
 const STORE: u64 = 44;
 const COMPARE_EXCHANGE: u64 = 46;
 
+const BRANCH_HINT: u32 = 1;
+const FLATTEN_HINT: u32 = 2;
 const FAST_MATH: u64 = 1;
 const ALLOCA_STATES_TYPE: u64 = 1 << 6;
 const CALL_STATES_TYPE: u64 = 1 << 15;
@@ -414,8 +416,8 @@ impl BodyReader<'_, '_> {
                 instruction.precise = true;
             } else if is(Attachment::ControlFlow) {
                 instruction.hint = match module.numbered_node(pair[1]).and_then(|node| node.number(2).ok()) {
-                    Some(1) => Hint::Keep,
-                    Some(2) => Hint::Flatten,
+                    Some(BRANCH_HINT) => Hint::Keep,
+                    Some(FLATTEN_HINT) => Hint::Flatten,
                     _ => Hint::None,
                 };
             } else if let (true, Opcode::Branch(targets)) = (is(Attachment::Loop), instruction.opcode) {

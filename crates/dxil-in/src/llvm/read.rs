@@ -23,6 +23,9 @@ const OLD_ALIAS: u64 = 9;
 const ALIAS: u64 = 14;
 const SYMBOL: u64 = 1;
 
+/// A global's flags. Its address space follows them.
+const IS_CONSTANT: u64 = 1;
+const STATES_TYPE: u64 = 2;
 const SHARED_ADDRESS_SPACE: u64 = 3;
 
 /// Reads the bitcode that begins at `start`.
@@ -138,14 +141,14 @@ impl Reader<'_> {
 
     fn read_global(&mut self, fields: &mut Fields<'_>) -> Result<()> {
         let (contents, flags, initializer) = (self.type_id(fields)?, fields.take()?, fields.take()?);
-        require(flags & 2 != 0, "a global doesn't state the type of its contents")?;
+        require(flags & STATES_TYPE != 0, "a global doesn't state the type of its contents")?;
         let value =
             self.push_value(Type::Pointer(contents), ValueKind::Global(self.module.globals.len() as u32))?;
         self.module.globals.push(Global {
             value,
             name: List::default(),
             contents,
-            constant: flags & 1 != 0,
+            constant: flags & IS_CONSTANT != 0,
             shared: flags >> 2 == SHARED_ADDRESS_SPACE,
             initializer: initializer.checked_sub(1).map(|number| ValueId(number as u32)),
             offset: self.stream.offset(),

@@ -4,7 +4,7 @@ use prismc_base::Result;
 use prismc_ir::{AtomicOp, Builder, Detail, Dimension, Op, ResourceKind, Scalar, Type, Value};
 
 use super::handles::Bound;
-use super::textures;
+use super::{NO_FORM, textures};
 use crate::error::{invalid, require, unsupported};
 use crate::lift::{Lifter, Number, Sign, resize};
 use crate::llvm::Numeric;
@@ -53,7 +53,7 @@ pub(super) fn load_constant(call: &mut Lifter<'_, '_>) -> Result<()> {
     let (buffer, offset) = (Bound::of_kind(call, 1, ResourceKind::ConstantBuffer)?, call.word(2)?);
     let (ty, builder) = (call.carrier(call.result_numeric()?), &mut call.builder);
     let bytes = ty.scalar.bits() / 8;
-    require(bytes > 0, "it has no form for this type")?;
+    require(bytes > 0, NO_FORM)?;
     let (index, within) = (builder.with_bits(Op::UShr, offset, 4), builder.with_bits(Op::And, offset, 15));
     let row = builder.load(ROW, buffer.handle, &[index]);
     let value = (1..16 / bytes).fold(cut(builder, row, 0, ty), |earlier, index| {
@@ -97,7 +97,7 @@ pub(super) fn load(call: &mut Lifter<'_, '_>) -> Result<()> {
     // The fields that are extracted say as much as the mask that only one of the two operations has.
     let last = (0..4).rev().find(|&lane| call.field(lane).is_ok_and(|(_, is_used)| is_used)).unwrap_or(0);
     let ty = call.carrier(call.field(0)?.0).with_lanes(last + 1);
-    require(ty.scalar != Scalar::Bool, "it has no form for this type")?;
+    require(ty.scalar != Scalar::Bool, NO_FORM)?;
     let lanes = call.builder.load(ty, buffer.handle, &path);
     call.define_fields(|builder, index, _| {
         Ok(if index <= last { builder.lane(lanes, index) } else { textures::mapped(builder) })
@@ -145,7 +145,7 @@ pub(super) fn compare_exchange(call: &mut Lifter<'_, '_>) -> Result<()> {
 /// `address` is the first of the three operands that say where.
 fn modify(call: &mut Lifter<'_, '_>, op: AtomicOp, address: usize, comparand: Value) -> Result<()> {
     let numeric = call.result_numeric()?;
-    require(!numeric.float && matches!(numeric.bits, 32 | 64), "it has no form for this type")?;
+    require(!numeric.float && matches!(numeric.bits, 32 | 64), NO_FORM)?;
     let (target, mut value) =
         (Bound::viewed(call, 1, |view| view.for_atomic(numeric.bits))?, call.typed(6, numeric)?);
     let [first, second] = if target.require(target.writable)?.kind == ResourceKind::Image {

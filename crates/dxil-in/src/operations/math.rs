@@ -3,6 +3,7 @@
 use prismc_base::Result;
 use prismc_ir::{Detail, Op, Scalar, Signature, Type, Value, Values};
 
+use super::NO_FORM;
 use crate::error::require;
 use crate::lift::{Lifter, Number, Sign, reinterpret, resize};
 use crate::llvm::Numeric;
@@ -25,7 +26,7 @@ pub(super) fn float(call: &mut Lifter<'_, '_>, op: Op) -> Result<()> {
     let Signature::Float(count) = op.signature() else { unreachable!("the table names ops on floats") };
     let Numeric { float, bits } = call.result_numeric()?;
     let takes_doubles = count > 1 || matches!(op, Op::FAbs | Op::Saturate);
-    require(float && (bits < 64 || takes_doubles), "it has no form for this type")?;
+    require(float && (bits < 64 || takes_doubles), NO_FORM)?;
     let operands: Values = operands(call, count)?.iter().map(|number| number.value).collect();
     let value = call.builder.apply(op, &operands);
     call.define(value)
@@ -46,7 +47,7 @@ pub(super) enum Least {
 pub(super) fn has_magnitude(call: &mut Lifter<'_, '_>, least: Least) -> Result<()> {
     let number = call.float(1)?.value;
     let (scalar, builder) = (number.ty().scalar, &mut call.builder);
-    require(scalar != Scalar::F64, "it has no form for this type")?;
+    require(scalar != Scalar::F64, NO_FORM)?;
     let exponent_mask = scalar.encode_float(f64::INFINITY);
     let bits = resize(builder, number, Scalar::I32, Sign::Unsigned);
     let exponent = builder.with_bits(Op::And, bits, exponent_mask);
@@ -67,7 +68,7 @@ pub(super) fn integer(call: &mut Lifter<'_, '_>, op: Op, sign: Sign) -> Result<(
 }
 
 pub(super) fn multiply_add(call: &mut Lifter<'_, '_>) -> Result<()> {
-    require(call.integer(1)?.numeric != Numeric::BOOL, "it has no form for this type")?;
+    require(call.integer(1)?.numeric != Numeric::BOOL, NO_FORM)?;
     let operands = operands(call, 3)?;
     let product = call.builder.binary(Op::IMul, operands[0].value, operands[1].value);
     let sum = call.builder.binary(Op::IAdd, product, operands[2].value);
@@ -119,7 +120,7 @@ pub(super) fn add_with_carry(call: &mut Lifter<'_, '_>) -> Result<()> {
 /// `order` picks the op's operands from the call's.
 pub(super) fn bit_field(call: &mut Lifter<'_, '_>, op: Op, order: &[usize]) -> Result<()> {
     let numeric = call.result_numeric()?;
-    require(!numeric.float && matches!(numeric.bits, 32 | 64), "it has no form for this type")?;
+    require(!numeric.float && matches!(numeric.bits, 32 | 64), NO_FORM)?;
     let operands = order.iter().map(|&index| call.typed(index, numeric)).collect::<Result<Values>>()?;
     let value = call.builder.apply(op, &operands);
     call.define(value)
@@ -187,7 +188,7 @@ pub(super) fn split_double(call: &mut Lifter<'_, '_>) -> Result<()> {
 
 pub(super) fn bitcast(call: &mut Lifter<'_, '_>) -> Result<()> {
     let (number, to) = (call.number(1)?, call.result_numeric()?);
-    require(number.numeric.bits == to.bits, "it has no form for this type")?;
+    require(number.numeric.bits == to.bits, NO_FORM)?;
     let carrier = call.carrier(to);
     let value = reinterpret(&mut call.builder, number, carrier);
     call.define(value)

@@ -18,6 +18,8 @@ pub(crate) use varyings::pass_control_point;
 use crate::error::{invalid, unsupported};
 use crate::lift::Lifter;
 
+const NO_FORM: &str = "it has no form for this type";
+
 pub(crate) fn lift(call: &mut Lifter<'_, '_>) -> Result<()> {
     let opcode = call.constant(0)?;
     let operation = table::operation(opcode).ok_or_else(|| match opcode {

@@ -48,7 +48,7 @@ fn scoped_barrier(call: &mut Lifter<'_, '_>, memory: u64) -> Result<()> {
 
 /// In a stage without groups, only the order of accesses to resources is left.
 fn synchronize(call: &mut Lifter<'_, '_>, mut barrier: Barrier) -> Result<()> {
-    if !matches!(call.builder.module.profile.stage, Stage::Compute | Stage::Amplification | Stage::Mesh) {
+    if !call.has_groups() {
         require(!barrier.contains(Barrier::WAIT_GROUP), "this stage has no group to wait for")?;
         let orders_resources = barrier.intersects(Barrier::RESOURCES | Barrier::RESOURCES_IN_GROUP);
         barrier = if orders_resources { Barrier::RESOURCES } else { Barrier::empty() };

@@ -3,6 +3,7 @@
 use prismc_base::{Result, Stage};
 use prismc_ir::{Detail, Op, Reduction, Scalar, Scan, Type, Value};
 
+use super::NO_FORM;
 use crate::error::require;
 use crate::lift::{Lifter, Sign};
 use crate::llvm::Numeric;
@@ -106,10 +107,7 @@ pub(super) fn matching(call: &mut Lifter<'_, '_>) -> Result<()> {
 pub(super) fn multi_prefix(call: &mut Lifter<'_, '_>) -> Result<()> {
     use Reduction::*;
     let reduction = call.choice(6, &[Add, And, Or, Xor, Multiply])?;
-    require(
-        matches!(reduction, Add | Multiply) || !call.number(1)?.numeric.float,
-        "it has no form for this type",
-    )?;
+    require(matches!(reduction, Add | Multiply) || !call.number(1)?.numeric.float, NO_FORM)?;
     scan_group(call, reduction)
 }
 

@@ -106,7 +106,7 @@ pub(crate) fn compute_builtin(builder: &mut Builder<'_>, builtin: BuiltIn) -> Va
     if builtin == BuiltIn::HelperInvocation {
         return builder.emit(Op::IsHelper, Type::BOOL, &[], Detail::None);
     }
-    let inputs = [Builtin::WaveLaneIndex, Builtin::WaveLaneCount].map(|input| wave_input(builder, input));
+    let inputs = [Builtin::WaveLaneIndex, Builtin::WaveLaneCount].map(|input| integer_input(builder, input));
     evaluate(builder, &inputs, |x| {
         let (below, through, all) = (lanes_below(x[0]), lanes_below(x[0] + 1), lanes_below(x[1]));
         match builtin {
@@ -119,7 +119,7 @@ pub(crate) fn compute_builtin(builder: &mut Builder<'_>, builtin: BuiltIn) -> Va
     })
 }
 
-pub(crate) fn wave_input(builder: &mut Builder<'_>, builtin: Builtin) -> Value {
+pub(crate) fn integer_input(builder: &mut Builder<'_>, builtin: Builtin) -> Value {
     let input = builder.module.builtin_input(builtin, Type::I32);
     builder.load(Type::I32, input, &[])
 }

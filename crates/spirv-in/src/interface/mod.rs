@@ -10,7 +10,7 @@ use prismc_base::Stage;
 use rustc_hash::FxHashSet;
 use spirv::ExecutionMode;
 
-pub(crate) use builtins::{compute_builtin, lanes_below, wave_input};
+pub(crate) use builtins::{compute_builtin, integer_input, lanes_below};
 pub(crate) use data::{own_data, plain_data};
 pub(crate) use resources::declare_resource;
 

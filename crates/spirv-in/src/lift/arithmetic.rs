@@ -174,9 +174,10 @@ fn bit_field(context: &mut Context<'_, '_>, op: Op) -> Result<Value> {
 
 /// What is too small for a normal half becomes zero.
 fn quantize<'b>(x: &[Term<'b>]) -> Term<'b> {
+    const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
     let rounded = x[0].convert(Op::PackHalf, Scalar::I32).convert(Op::UnpackHalf, Scalar::F32);
     let signed_zero = (x[0].bits() & (1 << 31)).convert(Op::Bitcast, Scalar::F32);
-    x[0].abs().below(1.0 / 16384.0).choose(signed_zero, rounded)
+    x[0].abs().below(LEAST_NORMAL_HALF).choose(signed_zero, rounded)
 }
 
 /// The low half of a result, and the high.

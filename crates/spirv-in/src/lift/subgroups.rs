@@ -8,7 +8,7 @@ use super::{Lifted, one};
 use crate::context::Context;
 use crate::error::{require, require_types, unsupported};
 use crate::formula::evaluate;
-use crate::interface::{lanes_below, wave_input};
+use crate::interface::{integer_input, lanes_below};
 
 const BALLOT: Type = Type::I32.with_lanes(4);
 
@@ -75,7 +75,7 @@ fn shuffle(context: &mut Context<'_, '_>, op: Spirv) -> Result<Value> {
         _ => None,
     };
     if let Some(relation) = relation {
-        let own = wave_input(&mut context.builder, Builtin::WaveLaneIndex);
+        let own = integer_input(&mut context.builder, Builtin::WaveLaneIndex);
         lane = context.builder.binary(relation, own, lane);
     }
     Ok(context.builder.binary(
@@ -89,7 +89,7 @@ fn search_ballot(context: &mut Context<'_, '_>, op: Spirv) -> Result<Value> {
     let ballot = context.value_of(BALLOT)?;
     let lane = match op {
         Spirv::GroupNonUniformBallotBitExtract => context.index()?,
-        Spirv::GroupNonUniformInverseBallot => wave_input(&mut context.builder, Builtin::WaveLaneIndex),
+        Spirv::GroupNonUniformInverseBallot => integer_input(&mut context.builder, Builtin::WaveLaneIndex),
         _ => return Ok(find_bit(&mut context.builder, ballot, op == Spirv::GroupNonUniformBallotFindLSB)),
     };
     Ok(evaluate(&mut context.builder, &[ballot, lane], |x| {
@@ -100,7 +100,7 @@ fn search_ballot(context: &mut Context<'_, '_>, op: Spirv) -> Result<Value> {
 }
 
 fn find_bit(builder: &mut Builder<'_>, ballot: Value, is_lowest: bool) -> Value {
-    let count = wave_input(builder, Builtin::WaveLaneCount);
+    let count = integer_input(builder, Builtin::WaveLaneCount);
     evaluate(builder, &[ballot, count], |x| {
         let words = x[0] & lanes_below(x[1]);
         // A word without bits gives all ones: the largest unsigned number, and below all others as a signed one.

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{Decoration, StorageClass};
 
+use super::arguments::WORD;
 use super::layout::{self, size_of};
 use super::memory::Pointer;
 use super::tracing::{AccessKind, Class, Classes, ESCAPED, Variable};
@@ -22,6 +23,8 @@ use crate::limits;
 
 /// What the size of a `local` argument is rounded up to.
 const ARGUMENT_ALIGNMENT: i64 = 16;
+/// In bytes.
+const LARGEST_ELEMENT: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Space {
@@ -162,7 +165,7 @@ impl Arenas {
             is_transient: space == Space::Private,
             size: 0,
             end: None,
-            grain: 8,
+            grain: LARGEST_ELEMENT,
             scalar: None,
             atomics: 0,
             contents: Vec::new(),
@@ -176,9 +179,12 @@ impl Arenas {
                 .annotations
                 .get(variable.id, Decoration::Alignment)
                 .filter(|wanted| wanted.is_power_of_two());
-            // Eight is the largest element, and four the size of the words in which arguments arrive.
-            let offset = arena.size.next_multiple_of(layout.alignment.max(wanted.unwrap_or(0)).max(8).into());
-            arena.size = offset + layout.size.next_multiple_of(4).max(4);
+
+            let offset = arena
+                .size
+                .next_multiple_of(layout.alignment.max(wanted.unwrap_or(0)).max(LARGEST_ELEMENT).into());
+            // An argument that is a copy arrives in whole words.
+            arena.size = offset + layout.size.max(1).next_multiple_of(WORD.into());
             limits::KERNEL_BYTES.check(arena.size.min(u32::MAX.into()) as usize, Span::NONE)?;
             self.addresses.insert(variable.id, context.builder.bits(Type::I64, space.tag() << 32 | offset));
         }

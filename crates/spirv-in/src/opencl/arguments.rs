@@ -26,7 +26,7 @@ pub(super) const DIMENSIONS_MEMBER: u32 = 1;
 
 /// Every Vulkan device has so many bytes of push constants.
 const PUSH_CONSTANT_BYTES: u32 = 128;
-const WORD: u32 = 4;
+pub(super) const WORD: u32 = 4;
 const LARGEST_ALIGNMENT: u32 = 16;
 const DEFAULT_LOCAL_BYTES: u32 = 16;
 
@@ -99,7 +99,7 @@ impl Block {
 }
 
 /// Whether a pointer parameter stands for a copy of its pointee.
-fn is_copy(context: &Context<'_, '_>, parameter: Id) -> bool {
+pub(super) fn is_copy(context: &Context<'_, '_>, parameter: Id) -> bool {
     context.annotations.has(parameter, Decoration::FuncParamAttr)
 }
 

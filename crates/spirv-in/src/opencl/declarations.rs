@@ -16,7 +16,7 @@ use crate::error::{invalid, require, unsupported};
 use crate::types::Shape;
 use crate::{globals, lift};
 
-fn is_type(op: Op) -> bool {
+pub(super) fn is_type(op: Op) -> bool {
     (Op::TypeVoid..=Op::TypeForwardPointer).contains(&op)
 }
 

@@ -9,7 +9,7 @@ use super::{layout, pointers, work_items};
 use crate::context::Context;
 use crate::error::require;
 use crate::formula::evaluate;
-use crate::interface::wave_input;
+use crate::interface::integer_input;
 
 /// Gives the event.
 pub(super) fn start(context: &mut Context<'_, '_>) -> Result<Values> {
@@ -19,7 +19,7 @@ pub(super) fn start(context: &mut Context<'_, '_>) -> Result<Values> {
     let (event, size) = (context.aggregate_of(context.result)?, layout::of(context, target.pointee)?.size);
 
     let builder = &mut context.builder;
-    let items = [wave_input(builder, Builtin::GroupIndex), work_items::group_size(builder)];
+    let items = [integer_input(builder, Builtin::GroupIndex), work_items::group_size(builder)];
     let first = builder.convert(Op::UConvert, items[0], Scalar::I64);
     let step = evaluate(builder, &items, |x| x[1].reduce(Op::IMul).convert(Op::UConvert, Scalar::I64));
     let label = builder.begin_loop(Hint::None);

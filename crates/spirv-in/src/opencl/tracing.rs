@@ -9,6 +9,8 @@ use prismc_ir::Scalar;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, MemoryAccess, Op, StorageClass};
 
+use super::arguments::{WORD, is_copy};
+use super::declarations::is_type;
 use super::layout::{self, Layout, alignment_at};
 use crate::binary::{Id, Instruction};
 use crate::context::Context;
@@ -19,6 +21,9 @@ prismc_base::id! { pub(super) struct Class }
 
 /// Of the pointers that can't be followed.
 pub(super) const ESCAPED: Class = Class(0);
+
+/// No promise of a larger alignment is of any use.
+const LARGEST_PROMISE: u32 = 1 << 16;
 
 pub(super) struct Trace {
     /// The globals that the kernel reaches.
@@ -146,7 +151,7 @@ pub(super) fn trace<'a>(context: &mut Context<'a, '_>) -> Result<Trace> {
 /// The instructions that the kernel reaches, each with its function, and the ids of the globals among them.
 fn reach<'a>(context: &Context<'a, '_>) -> (Vec<(Instruction<'a>, Option<Id>)>, FxHashSet<Id>) {
     let sections = context.sections;
-    let is_value = |global: &&Instruction<'_>| !(Op::TypeVoid..=Op::TypeForwardPointer).contains(&global.op);
+    let is_value = |global: &&Instruction<'_>| !is_type(global.op);
     let values = sections
         .globals
         .iter()
@@ -210,7 +215,7 @@ pub(super) fn promised_alignment(operands: &[u32]) -> Option<u32> {
         [mask, alignment, ..] if is_aligned(mask) => Some(alignment),
         _ => None,
     }
-    .map(|alignment| alignment_at(1 << 16, alignment.into()))
+    .map(|alignment| alignment_at(LARGEST_PROMISE, alignment.into()))
 }
 
 struct Tracer {
@@ -234,7 +239,7 @@ impl Tracer {
         if layout.has_numbers {
             self.classes.add_numbers(class);
         }
-        let is_copy = context.annotations.has(id, Decoration::FuncParamAttr);
+        let is_copy = is_copy(context, id);
         let is_argument = op == Op::FunctionParameter && function == Some(context.entry.function) && !is_copy;
         if let Some((storage, pointee)) =
             self.pointer(context, id).filter(|_| op == Op::Variable || is_copy || is_argument)
@@ -290,8 +295,8 @@ impl Tracer {
             (Op::FunctionParameter, &[_, id]) if is_entry => {
                 let contents = self.contents(id);
                 contents.into_iter().for_each(|contents| self.classes.unify(contents, ESCAPED));
-                if context.annotations.has(id, Decoration::FuncParamAttr) {
-                    self.note_access(context, id, 4, AccessKind::Copy);
+                if is_copy(context, id) {
+                    self.note_access(context, id, WORD, AccessKind::Copy);
                 }
             }
             (Op::FunctionCall, &[_, id, callee, ref arguments @ ..]) => {
@@ -335,7 +340,7 @@ impl Tracer {
     fn call(&mut self, context: &Context<'_, '_>, id: Id, callee: Id, arguments: &[Id]) -> Result<()> {
         self.join(self.classes.of(callee), id);
         for (parameter, &argument) in context.sections.parameters(callee).map(|(_, id)| id).zip(arguments) {
-            if context.annotations.has(parameter, Decoration::FuncParamAttr) {
+            if is_copy(context, parameter) {
                 self.copy(context, [parameter, argument], None, &[])?;
             } else {
                 self.join(self.classes.of(parameter), argument);

@@ -9,7 +9,7 @@ use crate::binary::Id;
 use crate::context::Context;
 use crate::error::{invalid, require, require_types, unsupported};
 use crate::formula::evaluate;
-use crate::interface::wave_input;
+use crate::interface::integer_input;
 use crate::types::Shape;
 
 /// The specialization constants of the three axes.
@@ -105,7 +105,7 @@ fn compute(builder: &mut Builder<'_>, builtin: BuiltIn, arguments: VariableId) -
         BuiltIn::LocalInvocationId => input(builder, Builtin::GroupThreadId),
         BuiltIn::WorkgroupId => input(builder, Builtin::GroupId),
         BuiltIn::NumWorkgroups => input(builder, Builtin::GroupCount),
-        BuiltIn::LocalInvocationIndex => wave_input(builder, Builtin::GroupIndex),
+        BuiltIn::LocalInvocationIndex => integer_input(builder, Builtin::GroupIndex),
         BuiltIn::WorkgroupSize | BuiltIn::EnqueuedWorkgroupSize => group_size(builder),
         BuiltIn::GlobalOffset => member(builder, OFFSET_MEMBER, TRIPLE),
         BuiltIn::WorkDim => member(builder, DIMENSIONS_MEMBER, Type::I32),

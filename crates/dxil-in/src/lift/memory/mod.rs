@@ -8,6 +8,7 @@ use prismc_ir::{AtomicOp, Barrier, Builtin, Detail, Hint, Op, Scalar, Type, Valu
 pub(crate) use objects::{Memory, Pointer};
 
 use self::objects::{Column, ColumnId, Home};
+use super::operands::WRONG_RESULT;
 use super::{Lifted, Lifter, Meaning, Number, Sign, reinterpret};
 use crate::error::{invalid, require, unsupported};
 use crate::limits;
@@ -109,11 +110,8 @@ impl Target {
         let memory = &lifter.shader.memory;
         let column = memory.columns[self.column];
         require(column.stored.bits == numeric.bits, "a variable is accessed as a type of another size")?;
-        let has_groups = matches!(
-            lifter.builder.module.profile.stage,
-            Stage::Compute | Stage::Mesh | Stage::Amplification
-        );
-        require(column.home != Home::Shared || has_groups, "this stage has no shared memory")?;
+
+        require(column.home != Home::Shared || lifter.has_groups(), "this stage has no shared memory")?;
         Ok((column, memory.path(lifter.source, self.column, self.index, &mut lifter.builder)))
     }
 
@@ -286,7 +284,7 @@ impl Lifter<'_, '_> {
     /// Defines the result as a pointer to the payload that a mesh shader receives.
     pub(crate) fn define_payload(&mut self) -> Result<()> {
         let llvm::Type::Pointer(pointee) = self.result_type() else {
-            return Err(invalid("a result has the wrong type"));
+            return Err(invalid(WRONG_RESULT));
         };
         let column = self.shader.memory.payload(self.source, pointee, self.builder.module)?;
         Target::start(self, column, pointee).define(self)
