@@ -5,10 +5,9 @@
 
 use prismc_base::{Id, Result};
 use prismc_ir::{Data, Detail, Effect, Function, FunctionId, Hint, Label, Module, Op, Outline, Value};
-use rustc_hash::FxHashMap;
 
 use crate::copier::edit;
-use crate::direct3d9::{Counted, Trips};
+use crate::counted::{Counted, Trips};
 
 /// So many parameters of a loop are tried as its counter.
 const MOST_COUNTERS: usize = 32;
@@ -20,7 +19,7 @@ pub(crate) fn infer(
     outline: &Outline,
     is_wanted: impl Fn(Hint) -> bool,
 ) -> Result<bool> {
-    let (function, mut bounded) = (&module.functions[id], FxHashMap::default());
+    let (function, mut bounded) = (&module.functions[id], Vec::new());
     for (index, instruction) in function.instructions.iter().enumerate() {
         let label = Label::new(index);
         if instruction.op == Op::Loop
@@ -28,14 +27,18 @@ pub(crate) fn infer(
             && let Some(counted) = Counted::find_any(module, function, outline, label)
         {
             let limit = Counter { module, function, outline, label, value: counted.counter }.limit(counted);
-            bounded.extend(limit.map(|limit| (counted.test.index(), (label, counted, limit))));
+            bounded.extend(limit.map(|limit| (label, counted, limit)));
         }
     }
     if bounded.is_empty() {
         return Ok(false);
     }
+    // A loop's test comes before any loop inside it, so the tests are in order too.
+    let mut remaining = bounded.into_iter().peekable();
     edit(module, id, |copier, index, operands| {
-        let Some(&(label, Counted { counter, exit, .. }, limit)) = bounded.get(&index) else {
+        let Some((label, Counted { counter, exit, .. }, limit)) =
+            remaining.next_if(|(_, counted, _)| counted.test.index() == index)
+        else {
             return Ok(false);
         };
         let (counter, copy, builder) =

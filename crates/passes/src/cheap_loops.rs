@@ -8,7 +8,7 @@ use prismc_base::Id;
 use prismc_ir::{Effect, Function, Hint, Label, Module, Op, Storage, Value};
 
 use crate::Liveness;
-use crate::direct3d9::{Counted, Trips};
+use crate::counted::{Counted, Trips};
 
 /// A loop stays if it would unroll to more instructions.
 const LARGEST: usize = 1024;

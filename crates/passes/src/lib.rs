@@ -7,6 +7,7 @@ mod bounds;
 mod cheap_loops;
 mod check;
 mod copier;
+mod counted;
 pub mod direct3d9;
 mod exits;
 pub mod fixed_state;

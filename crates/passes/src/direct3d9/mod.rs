@@ -7,7 +7,7 @@
 //! | Module | Its part |
 //! |---|---|
 //! | `returns`, `jumps` | Remove early returns, `switch` and `continue` |
-//! | `counted`, `unrolling` | Which loops have a count, and which stay loops |
+//! | `unrolling` | Which loops stay loops |
 //! | `statics` | Loops and branches that `i` and `b` registers control |
 //! | `reads`, `floats` | Uniforms and varyings, which hold only floats |
 //! | `mirrors` | Local arrays that only copy a uniform |
@@ -22,7 +22,6 @@
 mod arithmetic;
 mod arrays;
 mod constants;
-mod counted;
 mod floats;
 mod jumps;
 pub mod level9;
@@ -36,9 +35,9 @@ mod unrolling;
 use prismc_base::{Diagnostics, Model, Profile, Result, Stage, Variant};
 use prismc_ir::{Module, Target};
 
+pub use crate::counted::{Counted, MOST_TRIPS, Trips};
 use crate::specialize::{Mode, specialize};
 use crate::{Liveness, MOST_ROUNDS, bounds, check, must_unroll, rewrite, sweep::sweep};
-pub use counted::{Counted, MOST_TRIPS, Trips};
 pub use reads::number_at;
 pub use statics::{LONG_BRANCH, takes_a_slot};
 

@@ -10,9 +10,9 @@ use prismc_ir::{
 };
 
 use super::Flow;
-use super::counted::{Counted, Trips};
 use super::reads::Read;
 use crate::copier::edit_entry;
+use crate::counted::{Counted, Trips};
 
 /// A branch with more instructions is worth taking.
 pub const LONG_BRANCH: usize = 32;

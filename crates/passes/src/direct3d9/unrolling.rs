@@ -3,9 +3,9 @@
 use prismc_base::{Id, Stage};
 use prismc_ir::{Detail, Effect, Function, Hint, Label, Module, Op, Storage, Value};
 
-use super::counted::{Counted, Trips};
 use super::{Flow, statics};
 use crate::Liveness;
+use crate::counted::{Counted, Trips};
 
 /// A loop of so many instructions, times its trips, is unrolled.
 const SMALL: usize = 48;

@@ -1,4 +1,5 @@
-//! Finds the loops whose trips are known when they start, which `rep` can run without a test.
+//! Finds the loops whose trips are known when they start, which can be unrolled, or run by
+//! Direct3D 9's `rep` without a test.
 //!
 //! ```text
 //! loop
@@ -11,7 +12,7 @@
 use prismc_base::Id;
 use prismc_ir::{Effect, Function, Label, Module, Op, Outline, Type, Value};
 
-/// The largest count that an `i` register holds.
+/// No more trips are counted. It is the most that an `i` register of Direct3D 9 holds.
 pub const MOST_TRIPS: u32 = 255;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
