@@ -5,11 +5,11 @@
 //! in the order of declaration.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use prismc_base::{Diagnostic, Result};
+use prismc_base::{Arena, Diagnostic, Result};
 use prismc_ir::{ConstantFile, ConstantRange, Module, Storage, Uniform, VariableId};
 
+use super::order::sorted_by_key;
 use super::reads::{REGISTER, Read};
 use super::{Rules, floats, statics};
 use crate::registers::Taken;
@@ -68,16 +68,22 @@ fn given_register(uniform: &Uniform, file: ConstantFile) -> Option<u32> {
 /// Adds a range to each uniform that is read, and returns the register of each read.
 fn allocate(module: &mut Module, file: ConstantFile, reads: &[Read]) -> Result<Vec<u32>> {
     let start = |module: &Module, read: &Read| read.uniform(module).offset / REGISTER;
-    let mut ranges = BTreeMap::<Member, ConstantRange>::new();
+    let counts =
+        module.variables.values().map(|variable| variable.resource().map_or(0, |it| it.uniforms.len()));
+    // A uniform that isn't read keeps a count of zero.
+    let mut ranges: Arena<VariableId, _> =
+        counts.map(|count| vec![ConstantRange { file, first: 0, count: 0 }; count]).collect();
     for read in reads {
-        let range =
-            ranges.entry((read.buffer, read.member)).or_insert(ConstantRange { file, first: 0, count: 0 });
+        let range = &mut ranges[read.buffer][read.member];
         range.count = range.count.max(read.last(module) + 1 - start(module, read));
     }
 
     let (mut taken, mut given, mut waiting) = (Taken::default(), Vec::new(), Vec::new());
     for (member, uniform) in uniforms(module) {
-        match (given_register(uniform, file), ranges.get_mut(&member)) {
+        match (
+            given_register(uniform, file),
+            Some(&mut ranges[member.0][member.1]).filter(|range| range.count > 0),
+        ) {
             (Some(first), range) => {
                 taken.take(first.into(), u64::from(first) + u64::from(uniform.ty.size.div_ceil(REGISTER)));
                 if let Some(range) = range {
@@ -85,11 +91,11 @@ fn allocate(module: &mut Module, file: ConstantFile, reads: &[Read]) -> Result<V
                     given.push((*range, &uniform.name, member));
                 }
             }
-            (None, Some(range)) => waiting.push((Reverse(range.count), member)),
+            (None, Some(range)) => waiting.push((range.count, member)),
             (None, None) => {}
         }
     }
-    given.sort_by_key(|(range, ..)| range.first);
+    let given = sorted_by_key(&given, |(range, ..)| range.first);
     let position = |member: Member| {
         let read = reads.iter().find(|read| (read.buffer, read.member) == member).expect("it is read");
         module.functions[module.entry].instructions[read.instruction].position
@@ -102,21 +108,19 @@ fn allocate(module: &mut Module, file: ConstantFile, reads: &[Read]) -> Result<V
         let message = format!("`{}` and `{}` are both used, and their registers overlap", first.1, second.1);
         return Err(Diagnostic::error(position(second.2), message).with_code(4500));
     }
-    waiting.sort_unstable();
-    for (Reverse(count), member) in waiting {
+    for (count, (buffer, member)) in sorted_by_key(&waiting, |&(count, _)| Reverse(count)) {
         let first = taken.first_gap(count.into());
         taken.take(first, first + u64::from(count));
-        ranges.insert(member, ConstantRange { file, first: first as u32, count });
+        ranges[buffer][member].first = first as u32;
     }
 
-    let register =
-        |read: &Read| ranges[&(read.buffer, read.member)].first + read.first() - start(module, read);
+    let register = |read: &Read| ranges[read.buffer][read.member].first + read.first() - start(module, read);
     let registers = reads.iter().map(register).collect();
-    for ((buffer, member), range) in ranges {
-        let Storage::Resource(resource) = &mut module.variables[buffer].storage else {
-            unreachable!("it is a buffer")
-        };
-        resource.uniforms[member].ranges.push(range);
+    for (variable, ranges) in module.variables.values_mut().zip(ranges.values()) {
+        let Storage::Resource(resource) = &mut variable.storage else { continue };
+        for (uniform, &range) in resource.uniforms.iter_mut().zip(ranges) {
+            uniform.ranges.extend((range.count > 0).then_some(range));
+        }
     }
     Ok(registers)
 }

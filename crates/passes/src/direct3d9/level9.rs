@@ -6,13 +6,13 @@
 //! that is read.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
-use prismc_base::{Diagnostics, Result, Stage};
-use prismc_ir::{ConstantFile, Module, Number, Register, Resource, Storage, VariableId};
+use prismc_base::{Arena, Diagnostics, Result, Stage};
+use prismc_ir::{ConstantFile, Module, Number, Register, Storage, VariableId};
 
+use super::order::sorted_by_key;
 use super::reads::{REGISTER, Read, number_at};
-use super::{Rules, arrays, floats, samplers, statics};
+use super::{Rules, arrays, floats, resource, samplers, statics};
 use crate::Liveness;
 
 /// Each list is in the order of its Direct3D 9 registers.
@@ -61,10 +61,6 @@ pub fn prepare(module: &mut Module, finished: &Module, fxc_limits: bool) -> Resu
     Ok(map)
 }
 
-fn resource(module: &Module, id: VariableId) -> &Resource {
-    module.variables[id].resource().expect("a handle is a resource's")
-}
-
 fn register(module: &Module, id: VariableId) -> u32 {
     resource(module, id).register.index.expect("what is used has a register")
 }
@@ -74,7 +70,9 @@ fn map_controls(module: &mut Module, map: &mut Map) -> Result<()> {
     let word = |read: &Read| Word { buffer: register(module, read.buffer), offset: read.offset };
     [map.integers, map.bools] = [ConstantFile::Integer, ConstantFile::Bool].map(|file| {
         let words = controls.iter().filter(|control| control.file == file).map(|control| word(&control.read));
-        words.collect::<BTreeSet<_>>().into_iter().collect()
+        let mut words = sorted_by_key(&words.collect::<Vec<_>>(), |&word| word);
+        words.dedup();
+        words
     });
     let target = |control: &statics::Control| {
         let words = if control.file == ConstantFile::Bool { &map.bools } else { &map.integers };
@@ -84,63 +82,75 @@ fn map_controls(module: &mut Module, map: &mut Map) -> Result<()> {
     statics::redirect(module, &controls, &registers)
 }
 
+/// A register of a constant buffer. Their order is that of Direct3D 9's registers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Source {
+    /// Whether its buffer is never indexed, so that only what is read of it is copied.
+    is_sparse: bool,
+    buffer: u32,
+    variable: VariableId,
+    register: u32,
+}
+
 fn map_floats(module: &mut Module, rules: Rules, map: &mut Map) -> Result<()> {
     let reads = Read::all(module)?;
-    let indexed: BTreeSet<_> =
-        reads.iter().filter(|read| !read.indices.is_empty()).map(|read| read.buffer).collect();
-    let key =
-        |read: &Read, row| (!indexed.contains(&read.buffer), register(module, read.buffer), read.buffer, row);
-    let mut targets = BTreeMap::new();
+    let (mut is_sparse, mut reach) =
+        (Arena::filled(true, module.variables.len()), Arena::filled(0, module.variables.len()));
     for read in &reads {
-        let first = if indexed.contains(&read.buffer) { 0 } else { read.first() };
-        for row in (first..=read.last(module)).rev() {
-            if targets.insert(key(read, row), 0).is_some() {
-                break;
-            }
-        }
+        is_sparse[read.buffer] &= read.indices.is_empty();
+        reach[read.buffer] = u32::max(reach[read.buffer], read.last(module) + 1);
     }
-    let (liveness, mut wanted) =
-        (Liveness::new(module, &module.functions[module.entry]), BTreeMap::<_, u8>::new());
+    let source = |variable, row| Source {
+        is_sparse: is_sparse[variable],
+        buffer: register(module, variable),
+        variable,
+        register: row,
+    };
+    // Each register that is copied, with the lanes that are read of it.
+    let (liveness, mut wanted) = (Liveness::new(module, &module.functions[module.entry]), Vec::new());
     for read in &reads {
         let lanes = if read.lane.is_some() { read.ty.mask() } else { liveness.lanes(read.instruction) };
-        *wanted.entry(key(read, read.first())).or_default() |= lanes << (read.offset % REGISTER / 4);
+        wanted.push((source(read.buffer, read.first()), lanes << (read.offset % REGISTER / 4)));
     }
-    let mut lacks_offset = module.profile.stage == Stage::Vertex;
-    for (&(is_sparse, buffer, id, register), target) in &mut targets {
-        if is_sparse && std::mem::take(&mut lacks_offset) {
+    for id in module.variables.ids().filter(|&id| !is_sparse[id]) {
+        wanted.extend((0..reach[id]).map(|row| (source(id, row), 0)));
+    }
+    let (mut lacks_offset, mut targets) = (module.profile.stage == Stage::Vertex, Vec::new());
+    for same in sorted_by_key(&wanted, |wanted| wanted.0).chunk_by(|left, right| left.0 == right.0) {
+        if same[0].0.is_sparse && std::mem::take(&mut lacks_offset) {
             map.floats.push(None);
         }
-        let number = |lane: u32| {
-            let offset = register * REGISTER + 4 * lane;
-            let mut uniforms = resource(module, id).uniforms.iter();
-            let number =
-                uniforms.find_map(|uniform| number_at(&uniform.ty, offset.checked_sub(uniform.offset)?));
-            number
-                .filter(|_| !is_sparse || lane >= wanted[&(is_sparse, buffer, id, register)].trailing_zeros())
-        };
-        *target = map.floats.len() as u32;
-        map.floats.push(Some(Row {
-            buffer,
-            register,
-            numbers: [0, 1, 2, 3].map(|lane| number(lane).unwrap_or(Number::Float)),
-        }));
+        targets.push((same[0].0, map.floats.len() as u32));
+        map.floats.push(Some(row(module, same[0].0, same.iter().fold(0, |lanes, wanted| lanes | wanted.1))));
     }
     map.floats.extend(lacks_offset.then_some(None));
-    let registers: Vec<_> = reads.iter().map(|read| targets[&key(read, read.first())]).collect();
+    let target = |source: Source| targets[targets.partition_point(|target| target.0 < source)].1;
+    let registers: Vec<_> = reads.iter().map(|read| target(source(read.buffer, read.first()))).collect();
     floats::redirect(module, rules, &reads, &registers, map.floats.len() as u32).map(drop)
 }
 
+fn row(module: &Module, Source { is_sparse, buffer, variable, register }: Source, lanes: u8) -> Row {
+    let number = |lane: u32| {
+        let (offset, mut uniforms) =
+            (register * REGISTER + 4 * lane, resource(module, variable).uniforms.iter());
+        let number = uniforms.find_map(|uniform| number_at(&uniform.ty, offset.checked_sub(uniform.offset)?));
+        number.filter(|_| !is_sparse || lane >= lanes.trailing_zeros()).unwrap_or(Number::Float)
+    };
+    Row { buffer, register, numbers: [0, 1, 2, 3].map(number) }
+}
+
 fn map_samplers(module: &mut Module, rules: Rules, map: &mut Map) -> Result<()> {
-    let (pairs, mut targets) = (samplers::find(module, rules)?, BTreeMap::new());
-    let mut order: Vec<_> = pairs.iter().collect();
-    order.sort_by_key(|(pair, _)| (Reverse(resource(module, pair.image).count), pair.rank(module)));
-    for (&pair, elements) in order {
-        targets.insert(pair, Register { index: Some(map.samplers.len() as u32), ..Register::default() });
+    let pairs = samplers::find(module, rules)?;
+    let (mut registers, numbers) = (vec![Register::default(); pairs.len()], Vec::from_iter(0..pairs.len()));
+    let rank = |pair: samplers::Pair| (Reverse(resource(module, pair.image).count), pair.rank(module));
+    for number in sorted_by_key(&numbers, |&number| rank(pairs[number].pair)) {
+        let (used, pair) = (&pairs[number], pairs[number].pair);
+        registers[number].index = Some(map.samplers.len() as u32);
         let (image, sampler) = (register(module, pair.image), register(module, pair.sampler) + pair.element);
         let step = u32::from(resource(module, pair.image).paired_sampler == Some(pair.sampler));
-        map.samplers.extend((0..samplers::reach(elements)).map(|element| {
-            elements.contains(&element).then_some((image + element, sampler + step * element))
+        map.samplers.extend((0..used.reach()).map(|element| {
+            used.elements.binary_search(&element).ok().map(|_| (image + element, sampler + step * element))
         }));
     }
-    samplers::combine(module, &pairs, |pair| targets[&pair])
+    samplers::combine(module, &pairs, &registers)
 }

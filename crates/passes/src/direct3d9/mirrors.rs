@@ -5,20 +5,18 @@
 //! float4 local[2] = { u[1], u[3] }; local[i]        u[1 + 2 * i]
 //! ```
 
-use std::collections::BTreeMap;
-
-use prismc_base::Stage;
+use prismc_base::{Arena, Stage};
 use prismc_ir::{Data, Detail, Function, Module, Op, Storage, Value, VariableId};
 
 use super::reads::{Index, REGISTER, Read};
 
-/// The loads of such locals, as reads of their uniforms.
+/// The loads of such locals, as reads of their uniforms, in the order of the code.
 pub(super) fn reads(module: &Module, function: &Function) -> Vec<Read> {
     if module.profile.stage != Stage::Vertex {
         return Vec::new();
     }
     // What each local's elements are given. None once anything else is stored there.
-    let mut elements = BTreeMap::<VariableId, Option<BTreeMap<u64, Read>>>::new();
+    let mut elements = Arena::<VariableId, _>::filled(Some(Vec::new()), module.variables.len());
     let mut loads = Vec::new();
     for (index, instruction) in function.instructions.iter().enumerate() {
         let Some(access) = function.access(instruction) else { continue };
@@ -30,17 +28,16 @@ pub(super) fn reads(module: &Module, function: &Function) -> Vec<Read> {
             loads.push((index, id, access.path));
             continue;
         }
-        let given = elements.entry(id).or_insert(Some(BTreeMap::new()));
-        let is_new = |(element, read)| Some(given.as_mut()?.insert(element, read).is_none());
-        if stored(module, function, index).and_then(is_new) != Some(true) {
-            *given = None;
+        match (&mut elements[id], stored(module, function, index)) {
+            (Some(given), Some(element)) => given.push(element),
+            (given, _) => *given = None,
         }
     }
-    let mirror = |(id, given): (VariableId, Option<_>)| Some((id, spacing(module, id, given?)?));
-    let mirrors: BTreeMap<_, _> = elements.into_iter().filter_map(mirror).collect();
+    let mirrors: Arena<VariableId, _> =
+        elements.iter().map(|(id, given)| spacing(module, id, given.as_ref()?)).collect();
     let read = |(instruction, id, path): (usize, VariableId, &[Value])| {
-        let (first, length, stride) = mirrors.get(&id)?;
-        let indices = [Index { value: path[0], length: *length, stride: *stride }][..].into();
+        let (first, length, stride) = mirrors[id]?;
+        let indices = [Index { value: path[0], length, stride }][..].into();
         Some(Read { instruction, indices, lane: path.get(1).copied(), ..first.clone() })
     };
     loads.into_iter().filter_map(read).collect()
@@ -59,15 +56,16 @@ fn stored(module: &Module, function: &Function, index: usize) -> Option<(u64, Re
 }
 
 /// The read of the first element, the length, and the registers from one element to the next.
-fn spacing(module: &Module, local: VariableId, given: BTreeMap<u64, Read>) -> Option<(Read, u32, u32)> {
+fn spacing<'r>(module: &Module, local: VariableId, given: &'r [(u64, Read)]) -> Option<(&'r Read, u32, u32)> {
     let Data::Array { length, .. } = module.data[module.variables[local].data] else { return None };
-    let (first, second) = (given.get(&0)?, given.get(&1)?);
+    let read = |element| given.iter().find(|stored| stored.0 == element).map(|stored| &stored.1);
+    let (first, second) = (read(0)?, read(1).filter(|_| given.len() == length as usize)?);
     let stride = second.first().checked_sub(first.first())?;
-    let is_in_step = |element: u32| {
-        given.get(&element.into()).is_some_and(|read| {
-            (read.buffer, read.member, read.number) == (first.buffer, first.member, first.number)
-                && read.offset == first.offset + element * stride * REGISTER
-        })
+    let mut is_missing = vec![true; given.len()];
+    let is_in_step = |(element, read): &(u64, Read)| {
+        is_missing.get_mut(*element as usize).is_some_and(std::mem::take)
+            && (read.buffer, read.member, read.number) == (first.buffer, first.member, first.number)
+            && u64::from(read.offset) == u64::from(first.offset) + element * u64::from(stride * REGISTER)
     };
-    (0..length).all(is_in_step).then(|| (first.clone(), length, stride))
+    given.iter().all(is_in_step).then_some((first, length, stride))
 }

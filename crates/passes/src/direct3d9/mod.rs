@@ -26,6 +26,7 @@ mod floats;
 mod jumps;
 pub mod level9;
 mod mirrors;
+mod order;
 mod reads;
 mod returns;
 mod samplers;
@@ -33,7 +34,7 @@ mod statics;
 mod unrolling;
 
 use prismc_base::{Diagnostics, Model, Profile, Result, Stage, Variant};
-use prismc_ir::{Module, Target};
+use prismc_ir::{Module, Resource, Target, VariableId};
 
 pub use crate::counted::{Counted, MOST_TRIPS, Trips};
 use crate::specialize::{Mode, specialize};
@@ -117,6 +118,10 @@ fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Re
     // The first sweep folds, which may leave a load without a reader.
     remove_dead_code(module)?;
     remove_dead_code(module)
+}
+
+fn resource(module: &Module, id: VariableId) -> &Resource {
+    module.variables[id].resource().expect("a handle is a resource's")
 }
 
 fn remove_dead_code(module: &mut Module) -> Result<()> {

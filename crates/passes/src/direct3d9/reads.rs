@@ -38,11 +38,14 @@ impl Read {
     /// In the order of the code.
     pub(super) fn all(module: &Module) -> Result<Vec<Read>> {
         let function = &module.functions[module.entry];
-        let mut reads = super::mirrors::reads(module, function);
+        let (mut reads, mut mirrored) =
+            (Vec::new(), super::mirrors::reads(module, function).into_iter().peekable());
         for index in 0..function.instructions.len() {
-            reads.extend(Read::of(module, function, index)?);
+            reads.extend(
+                Read::of(module, function, index)?
+                    .or_else(|| mirrored.next_if(|read| read.instruction == index)),
+            );
         }
-        reads.sort_by_key(|read| read.instruction);
         Ok(reads)
     }
 
@@ -99,7 +102,7 @@ impl Read {
     }
 
     pub(super) fn uniform<'m>(&self, module: &'m Module) -> &'m Uniform {
-        &module.variables[self.buffer].resource().expect("it is a buffer").uniforms[self.member]
+        &super::resource(module, self.buffer).uniforms[self.member]
     }
 
     /// The register of the buffer that it reads if every index is zero.

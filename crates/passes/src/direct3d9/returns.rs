@@ -6,14 +6,13 @@
 //! ^b = block { if c { l = A; exit ^b }; l = B }; o = l; return
 //! ```
 
-use std::collections::BTreeMap;
-
-use prismc_base::Position;
+use prismc_base::{Arena, Position};
 use prismc_ir::{Detail, Module, Op, Storage, Type, VariableId};
 
 use crate::copier::Copier;
 
 /// The local that stands in for an output, the lanes that are stored to it, and where that last happens.
+#[derive(Clone, Copy)]
 struct StandIn {
     local: VariableId,
     ty: Type,
@@ -28,7 +27,8 @@ pub(super) fn unify(module: &mut Module) {
         return;
     }
     let source = std::mem::take(&mut module.functions[entry]);
-    let (mut copier, mut outputs) = (Copier::new(module, &source), BTreeMap::new());
+    let mut outputs = Arena::filled(None, module.variables.len());
+    let mut copier = Copier::new(module, &source);
     let block = copier.builder.begin_block();
     for (index, instruction) in source.instructions.iter().enumerate() {
         let (operands, builder) = (copier.enter(index), &mut copier.builder);
@@ -39,7 +39,7 @@ pub(super) fn unify(module: &mut Module) {
                 if let Some(id) = root.variable().filter(is_output) =>
             {
                 let (ty, position) = (value.ty(), instruction.position);
-                let stand_in = outputs.entry(id).or_insert_with(|| StandIn {
+                let stand_in = outputs[id].get_or_insert_with(|| StandIn {
                     local: builder.module.add_local(ty),
                     ty,
                     mask,
@@ -53,7 +53,8 @@ pub(super) fn unify(module: &mut Module) {
     }
     let mut builder = copier.builder;
     builder.end();
-    for (output, StandIn { local, ty, mask, position }) in outputs {
+    for (output, &stand_in) in outputs.iter() {
+        let Some(StandIn { local, ty, mask, position }) = stand_in else { continue };
         builder.position = position;
         let value = builder.load(ty, local, &[]);
         builder.store_lanes(output, &[], value, mask);

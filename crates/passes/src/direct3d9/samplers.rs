@@ -5,15 +5,15 @@
 //! then given as for constants, but those pairs come before the samplers of `tex2D` and its kin.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
-use prismc_base::{Diagnostic, Result};
+use prismc_base::{Diagnostic, Position, Result};
 use prismc_ir::{
     Dimension, Function, Instruction, Module, Op, Register, Resource, ResourceKind, SourceType, Storage,
     Value, Values, Variable, VariableId,
 };
 
-use super::Rules;
+use super::order::sorted_by_key;
+use super::{Rules, resource};
 use crate::copier::edit_entry;
 use crate::registers::Taken;
 
@@ -39,15 +39,25 @@ impl Pair {
     }
 }
 
-/// The elements of its image that each pair samples.
-pub(super) type Pairs = BTreeMap<Pair, BTreeSet<u32>>;
-
-pub(super) fn reach(elements: &BTreeSet<u32>) -> u32 {
-    elements.last().map_or(0, |last| last + 1)
+/// A pair that the code uses.
+pub(super) struct Used {
+    pub(super) pair: Pair,
+    /// The elements of its image that are sampled, in rising order.
+    pub(super) elements: Vec<u32>,
 }
 
-fn resource(module: &Module, id: VariableId) -> &Resource {
-    module.variables[id].resource().expect("a handle is a resource's")
+impl Used {
+    pub(super) fn reach(&self) -> u32 {
+        self.elements.last().map_or(0, |last| last + 1)
+    }
+}
+
+/// One instruction that samples.
+#[derive(Clone, Copy)]
+struct Sample {
+    pair: Pair,
+    element: u32,
+    position: Position,
 }
 
 /// The pair that an instruction samples, and the index into its image.
@@ -63,9 +73,9 @@ fn sampled(module: &Module, function: &Function, instruction: &Instruction) -> O
     Some((Pair { is_legacy, sampler: sampler.variable, element, image: image.variable }, image.index))
 }
 
-pub(super) fn find(module: &Module, rules: Rules) -> Result<Pairs> {
-    let (function, mut pairs) = (&module.functions[module.entry], Pairs::new());
-    let mut images = BTreeMap::new();
+/// In the order of the pairs.
+pub(super) fn find(module: &Module, rules: Rules) -> Result<Vec<Used>> {
+    let (function, mut samples) = (&module.functions[module.entry], Vec::new());
     for instruction in &function.instructions {
         let Some((pair, index)) = sampled(module, function, instruction) else { continue };
         if pair.element == u32::MAX || pair.element > 0 && rules.fxc_limits {
@@ -73,20 +83,29 @@ pub(super) fn find(module: &Module, rules: Rules) -> Result<Pairs> {
             return Err(Diagnostic::error(instruction.position, message).with_code(4581));
         }
         let length = resource(module, pair.image).count.unwrap_or(1);
-        let needed = match index.map_or(Some(0), |index| module.constants.splat(index)) {
-            Some(element) if element < length.into() => element as u32 + 1,
-            None if length > 0 => length,
+        let element = match index.map_or(Some(0), |index| module.constants.splat(index)) {
+            Some(element) if element < length.into() => element as u32,
+            None if length > 0 => length - 1,
             _ => return Err(crate::check::out_of_bounds(instruction.position)),
         };
-        if *images.entry((pair.owner(), needed)).or_insert(pair.image) != pair.image {
+        samples.push(Sample { pair, element, position: instruction.position });
+    }
+    let sampler = |sample: &Sample| (sample.pair.owner(), sample.element);
+    for [first, second] in sorted_by_key(&samples, sampler).array_windows() {
+        if sampler(first) == sampler(second) && first.pair.image != second.pair.image {
             return Err(crate::trace::mixed_dimensions(
-                &module.variables[pair.sampler],
-                instruction.position,
+                &module.variables[second.pair.sampler],
+                second.position,
             ));
         }
-        pairs.entry(pair).or_default().insert(needed - 1);
     }
-    Ok(pairs)
+    let used = |samples: &[Sample]| {
+        let mut elements: Vec<_> = samples.iter().map(|sample| sample.element).collect();
+        elements.dedup();
+        Used { pair: samples[0].pair, elements }
+    };
+    let samples = sorted_by_key(&samples, |sample| (sample.pair, sample.element));
+    Ok(samples.chunk_by(|left, right| left.pair == right.pair).map(used).collect())
 }
 
 pub(super) fn bind(module: &mut Module, rules: Rules) -> Result<()> {
@@ -98,11 +117,12 @@ pub(super) fn bind(module: &mut Module, rules: Rules) -> Result<()> {
             taken.take(first.into(), u64::from(first) + u64::from(resource.count.unwrap_or(1)));
         }
     }
-    let mut order: Vec<_> = pairs.iter().map(|(&pair, elements)| (Reverse(reach(elements)), pair)).collect();
-    order.sort_by_key(|&(count, pair)| (count, pair.rank(module)));
-    let mut registers = BTreeMap::new();
-    for (Reverse(count), pair) in order {
-        if registers.contains_key(&pair.owner()) {
+    let (mut registers, numbers) = (vec![None; pairs.len()], Vec::from_iter(0..pairs.len()));
+    for number in
+        sorted_by_key(&numbers, |&number| (Reverse(pairs[number].reach()), pairs[number].pair.rank(module)))
+    {
+        let (pair, count) = (pairs[number].pair, pairs[number].reach());
+        if registers[number].is_some() {
             continue;
         }
         let mut register = resource(module, if pair.is_legacy { pair.sampler } else { pair.image }).register;
@@ -111,19 +131,23 @@ pub(super) fn bind(module: &mut Module, rules: Rules) -> Result<()> {
             taken.take(first, first + u64::from(count));
             register.index = Some(first as u32);
         }
-        registers.insert(pair.owner(), register);
+        // Pairs that have one owner lie side by side.
+        let start = pairs.partition_point(|used| used.pair.owner() < pair.owner());
+        let end = pairs.partition_point(|used| used.pair.owner() <= pair.owner());
+        registers[start..end].fill(Some(register));
     }
-    combine(module, &pairs, |pair| registers[&pair.owner()])
+    combine(module, &pairs, &Vec::from_iter(registers.into_iter().flatten()))
 }
 
-/// Makes the code use a new sampler and a new image for each pair.
-pub(super) fn combine(module: &mut Module, pairs: &Pairs, register: impl Fn(Pair) -> Register) -> Result<()> {
+/// Makes the code use a new sampler and a new image for each pair, at its place in `registers`.
+pub(super) fn combine(module: &mut Module, pairs: &[Used], registers: &[Register]) -> Result<()> {
     if pairs.is_empty() {
         return Ok(());
     }
-    let combined: BTreeMap<_, _> = pairs
+    let combined: Vec<_> = pairs
         .iter()
-        .map(|(&pair, elements)| (pair, declare(module, pair, reach(elements), register(pair))))
+        .zip(registers)
+        .map(|(used, &register)| declare(module, used.pair, used.reach(), register))
         .collect();
     edit_entry(module, |copier, index, operands| {
         let Some((pair, element)) =
@@ -133,7 +157,9 @@ pub(super) fn combine(module: &mut Module, pairs: &Pairs, register: impl Fn(Pair
         };
         let (element, mut operands) =
             (element.map(|element| copier.value(element)), Values::from_slice(operands));
-        for (operand, variable) in operands.iter_mut().zip(combined[&pair]) {
+        for (operand, variable) in
+            operands.iter_mut().zip(combined[pairs.partition_point(|used| used.pair < pair)])
+        {
             *operand = element.map_or(variable.into(), |element| {
                 copier.builder.binary(Op::Element, variable.into(), element)
             });
