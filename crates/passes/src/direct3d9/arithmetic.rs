@@ -36,7 +36,7 @@ fn imitation(builder: &mut Builder, instruction: &Instruction, operands: &[Value
             let square = builder.binary(FMul, difference, difference);
             builder.with_float(op, square, 0.0)
         }
-        (SToF | UToF, &[integers]) => {
+        (SToF | UToF, &[integers]) if instruction.ty.scalar == Scalar::F32 => {
             let lanes = 0..integers.ty().lanes;
             if lanes.clone().all(|lane| whole_float(builder, integers, lane).is_none()) {
                 return None;
@@ -70,7 +70,8 @@ fn whole_float(builder: &Builder, integers: Value, lane: u8) -> Option<(Value, u
     let (source, lane) = builder.function.lane_source(integers, lane);
     let floats = builder.function.operands_if(source, Op::FToS)?[0];
     let floats = builder.function.operands_if(floats, Op::Round).map_or(floats, |operands| operands[0]);
-    builder.function.definition(source)?.flags.contains(Flags::UNCHECKED).then_some((floats, lane))
+    let is_whole = builder.function.definition(source)?.flags.contains(Flags::UNCHECKED);
+    (is_whole && floats.ty().scalar == Scalar::F32).then_some((floats, lane))
 }
 
 fn to_precision_of_float(builder: &mut Builder, value: Value) -> Value {

@@ -97,7 +97,11 @@ impl Read {
         let Data::Leaf { ty, .. } = module.data[data] else { unreachable!("a path ends at a leaf") };
         let member = module.constants.splat(access.path[0]).expect("a member is a constant") as usize;
         let uniform = &resource.uniforms[member];
-        let number = number_at(&uniform.ty, offset - uniform.offset).expect("a leaf lies there");
+        // Only `[[vk::offset]]` can make fields overlap, or put a vector across two registers.
+        let is_aligned = offset % 4 == 0 && offset % REGISTER / 4 + u32::from(ty.lanes) <= 4;
+        let Some(number) = number_at(&uniform.ty, offset - uniform.offset).filter(|_| is_aligned) else {
+            return refuse("uniforms at such an offset");
+        };
         Ok(Some(Read { instruction: index, buffer, member, offset, indices, ty, number, lane }))
     }
 
@@ -138,7 +142,8 @@ pub fn number_at(ty: &SourceType, offset: u32) -> Option<Number> {
     let offset = if ty.stride > 0 { offset % ty.stride } else { offset };
     let (vectors, lanes) = match ty.class {
         Class::Struct => {
-            let field = ty.fields.iter().rfind(|field| field.offset <= offset)?;
+            let field =
+                ty.fields.iter().filter(|field| field.offset <= offset).max_by_key(|field| field.offset)?;
             return number_at(&field.ty, offset - field.offset);
         }
         Class::ColumnMajor => (ty.columns, ty.rows),
