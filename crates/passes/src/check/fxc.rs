@@ -41,8 +41,16 @@ pub(crate) fn recursion(module: &Module) -> Result<()> {
             free.extend((callers[callee] == 0).then_some(callee));
         }
     }
-    let mut left = module.functions.ids().filter(|&id| callers[id] > 0).flat_map(calls);
-    left.next().map_or(Ok(()), |(_, call)| {
+    // Each function that is left has a caller that is left, so going from caller to caller ends in a cycle.
+    let (mut called_from, mut last) = (Arena::filled(None, module.functions.len()), None);
+    for id in module.functions.ids().filter(|&id| callers[id] > 0) {
+        for (callee, call) in calls(id) {
+            last = Some((id, call));
+            called_from[callee] = last;
+        }
+    }
+    let mut way = std::iter::successors(last, |&(caller, _)| called_from[caller]);
+    way.nth(module.functions.len()).map_or(Ok(()), |(_, call)| {
         Err(Diagnostic::error(call.position, "this call is part of a recursion").with_code(3500))
     })
 }
