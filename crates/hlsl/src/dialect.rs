@@ -53,38 +53,38 @@ impl Dialect {
         }
     }
 
-    pub fn is_fxc(&self) -> bool {
+    pub(crate) fn is_fxc(&self) -> bool {
         self.version == Version::Fxc
     }
 
     /// Whether to refuse something that has a clear meaning because FXC does.
-    pub fn refuses_as_fxc(&self) -> bool {
+    pub(crate) fn refuses_as_fxc(&self) -> bool {
         self.fxc_limits && self.is_fxc()
     }
 
     /// Whether to refuse something that has a clear meaning because DXC does.
-    pub fn refuses_as_dxc(&self) -> bool {
+    pub(crate) fn refuses_as_dxc(&self) -> bool {
         self.is_limited() && !self.is_fxc()
     }
 
     /// Whether to refuse what Microsoft's compiler for this version refuses. Model 6 has no other dialect
     /// than DXC's, so there it takes no flag.
-    pub fn is_limited(&self) -> bool {
+    pub(crate) fn is_limited(&self) -> bool {
         self.fxc_limits || self.profile.model >= Model(6, 0)
     }
 
     /// Whether `&&`, `||` and `?:` take scalars and evaluate only the operands that they need.
-    pub fn short_circuits(&self) -> bool {
+    pub(crate) fn short_circuits(&self) -> bool {
         self.version >= Version::V2021
     }
 
     /// Whether a variable declared by a `for` lives on after the loop.
-    pub fn leaks_loop_variables(&self) -> bool {
+    pub(crate) fn leaks_loop_variables(&self) -> bool {
         self.version < Version::V2021
     }
 
     /// Whether a literal without a suffix takes its type from where it is used.
-    pub fn has_weak_literals(&self) -> bool {
+    pub(crate) fn has_weak_literals(&self) -> bool {
         self.version < Version::V202x
     }
 

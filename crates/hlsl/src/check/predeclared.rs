@@ -111,7 +111,7 @@ impl Checker<'_> {
             return Some(Entity::Type(TypeId::UINT.into()));
         }
         let &(_, fields) = STRUCTS.iter().find(|row| row.0 == text)?;
-        let id = self.new_record(Some(name), ScopeId::GLOBAL, false, Span::NONE);
+        let id = self.new_record(Some(name), ScopeId::GLOBAL, false);
         for &(name, ty) in fields {
             let (name, modifiers) = (self.interner.intern(name), Modifiers::empty());
             self.add_field(

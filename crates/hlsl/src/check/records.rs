@@ -48,17 +48,10 @@ impl Checker<'_> {
         name: Option<Symbol>,
         parent: ScopeId,
         is_interface: bool,
-        span: Span,
     ) -> StructId {
         let (fields, interfaces, implementations) = Default::default();
-        let id = self.program.types.structs.push(Struct {
-            name,
-            fields,
-            base: None,
-            interfaces,
-            implementations,
-            span,
-        });
+        let id =
+            self.program.types.structs.push(Struct { name, fields, base: None, interfaces, implementations });
         let ty = self.program.types.intern(if is_interface { Type::Interface(id) } else { Type::Struct(id) });
         let scope = self.scopes.add_scope(parent, name, Some(id));
         let (methods, bit_fields) = Default::default();
@@ -82,7 +75,7 @@ impl Checker<'_> {
             return Ok(id);
         }
         let qualified = self.qualified(name.text);
-        let id = self.new_record(Some(qualified), self.context.scope, is_interface, name.span);
+        let id = self.new_record(Some(qualified), self.context.scope, is_interface);
         self.declare(name, Entity::Type(self.records[id].ty.into())).map(|()| id)
     }
 
@@ -93,7 +86,7 @@ impl Checker<'_> {
                 return Err(self.modern_error(record.span, "a specialization starts with `template<>`"));
             }
             Some(path) => self.announce(path.name, record.is_interface)?,
-            None => self.new_record(None, self.context.scope, record.is_interface, record.span),
+            None => self.new_record(None, self.context.scope, record.is_interface),
         };
         self.define_record(id, record)
     }

@@ -242,7 +242,7 @@ impl<'a> Checker<'a> {
                 let spelling = checker.instance_name(instantiation);
                 let spelling = checker.interner.intern(&spelling);
                 let qualified = checker.qualified(spelling);
-                let id = checker.new_record(Some(qualified), scope, false, name.span);
+                let id = checker.new_record(Some(qualified), scope, false);
                 let entity = Entity::Type(checker.records[id].ty.into());
                 checker.redeclare(name, entity);
                 checker.templates.structs.insert(id, instantiation);

@@ -11,7 +11,6 @@ use super::entry::Outputs;
 use super::places::Place;
 use super::statics::{self, Initializer};
 use super::{Lowering, error};
-
 use crate::tree::{Direction, ExpressionId, FunctionId, Modifiers, Type, TypeId, VariableId};
 
 #[derive(Clone, Copy)]

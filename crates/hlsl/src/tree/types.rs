@@ -60,7 +60,6 @@ pub struct Struct {
     pub interfaces: Vec<StructId>,
     /// For each method of those interfaces, the method that implements it.
     pub implementations: Vec<(FunctionId, FunctionId)>,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug)]
