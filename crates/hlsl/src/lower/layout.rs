@@ -202,7 +202,11 @@ impl Lowering<'_> {
         let types = &self.program.types;
         let (mut members, mut end, mut size, mut alignment) = (Vec::new(), 0, 0, 1);
         let mut previous = None;
-        for field in &types[id].fields {
+        for (index, field) in types[id].fields.iter().enumerate() {
+            // DXC keeps the padding at the end of a base, and FXC fills it.
+            if rules == Rules::Scalar && self.follows_dxil() && types.follows_base(id, index) {
+                end = round_up(end, alignment);
+            }
             if !has_numbers(types, field.ty) {
                 end = self.skip(end, field.ty, rules);
                 continue;

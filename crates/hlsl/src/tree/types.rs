@@ -200,6 +200,11 @@ impl Types {
         std::iter::successors(Some(id), |&id| self[id].base)
     }
 
+    /// Whether the field at `index` is the first after those of a base.
+    pub(crate) fn follows_base(&self, id: StructId, index: usize) -> bool {
+        self.lineage(id).skip(1).any(|base| self[base].fields.len() == index)
+    }
+
     /// `id` without its array dimensions.
     pub fn innermost(&self, mut id: TypeId) -> TypeId {
         while let Type::Array { element, .. } = self.get(id) {
