@@ -39,10 +39,8 @@ impl Checker {
         let file = TestFile { path: file.path().into(), kind: Kind::Script };
         let results = self.pool.run(&Job { file, models: self.models, settings: self.settings.clone() })?;
         anyhow::ensure!(!results.outcomes.is_empty(), "this route has no way for these models");
-        let verdicts = results.outcomes.into_iter().map(|outcome| outcome.verdict);
-        let worst =
-            verdicts.reduce(|first, next| if matches!(first, Verdict::Passed) { next } else { first });
-        Ok(match worst.expect("there is one") {
+        let mut verdicts = results.outcomes.into_iter().map(|outcome| outcome.verdict);
+        Ok(match verdicts.find(|verdict| *verdict != Verdict::Passed).unwrap_or(Verdict::Passed) {
             Verdict::Failed(failure) if failure.contains(TOO_LARGE) => {
                 Verdict::Skipped("it is too large for its profile".into())
             }

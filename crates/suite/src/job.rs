@@ -87,7 +87,7 @@ pub enum Api {
 
 impl Settings {
     /// Whether shaders of these models have a way to the device.
-    pub fn reaches(&self, models: Models) -> bool {
+    pub(crate) fn reaches(&self, models: Models) -> bool {
         let has_bytecode = matches!(self.route, Route::Bytecode | Route::Microsoft);
         match self.api {
             Api::Vulkan => (self.route, models) != (Route::Bytecode, Models::Modern),

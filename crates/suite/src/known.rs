@@ -29,7 +29,7 @@ impl KnownFailures {
     }
 
     /// A line at the margin is a cause. The indented ones below it are `FILE[:LINE,…] [CONDITION]`.
-    pub fn parse(text: &str) -> Result<Self> {
+    fn parse(text: &str) -> Result<Self> {
         let (mut entries, mut cause) = (Vec::new(), None);
         for (number, line) in (1..).zip(text.lines()) {
             if line.trim().is_empty() {
@@ -58,7 +58,8 @@ impl KnownFailures {
 impl Entry {
     fn parse(text: &str, cause: Option<&str>) -> Result<Self> {
         let (place, condition) = text.split_once(' ').unzip();
-        let (file, lines) = place.unwrap_or(text).split_once(':').unwrap_or((place.unwrap_or(text), ""));
+        let place = place.unwrap_or(text);
+        let (file, lines) = place.split_once(':').unwrap_or((place, ""));
         Ok(Self {
             file: file.into(),
             lines: lines.split_terminator(',').map(str::parse).collect::<Result<_, _>>()?,

@@ -6,6 +6,7 @@
 //!
 //! A worker is the running program, started again, so its `main` must first call [`serve_if_worker`].
 
+mod bits;
 mod case;
 mod condition;
 mod file;

@@ -69,15 +69,13 @@ fn serve() -> Result<()> {
             find_or_add(&mut toolchains, &job.settings, || Ok(Toolchain::new(job.settings.clone())))?;
         let mut session = Session { job: &job, device: &mut **device, toolchain, fatal: &fatal };
         send(&Event::Opened(session.tags()));
-        match job.file.script() {
-            _ if job.file.kind == Kind::Offload => {
-                offload::run_file(&read_text(&job.file.path)?, &mut session)?
-            }
-            _ if job.file.kind == Kind::Piglit => {
-                piglit::run_file(&read_text(&job.file.path)?, &mut session)?
-            }
-            Ok(script) => run::run_script(&script, &mut session)?,
-            Err(error) => session.finish(1, Err(error))?,
+        match job.file.kind {
+            Kind::Offload => offload::run_file(&read_text(&job.file.path)?, &mut session)?,
+            Kind::Piglit => piglit::run_file(&read_text(&job.file.path)?, &mut session)?,
+            Kind::Script | Kind::Case => match job.file.script() {
+                Ok(script) => run::run_script(&script, &mut session)?,
+                Err(error) => session.finish(1, Err(error))?,
+            },
         }
         device.reset()?;
         send(&Event::Done);

@@ -124,7 +124,10 @@ impl Composer {
     fn assignment(&mut self) -> Option<Statement> {
         let (place, of) = (0..8).find_map(|_| self.place(None, Access::Write, 2))?;
         let value = self.value(&of, 2);
-        let updates = |operator: &&Operator| matches!((operator.shape, &of), (Shape::Compound(_), Type::Vector(kind, _)) if operator.operands.contains(kind));
+        let updates = |operator: &&Operator| match (operator.shape, &of) {
+            (Shape::Compound(_), Type::Vector(kind, _)) => operator.operands.contains(kind),
+            _ => false,
+        };
         let operators: Vec<&Operator> = OPERATORS.iter().filter(updates).collect();
         Some(match self.random.choice(operators).filter(|_| self.chance(50)) {
             Some(operator) => Statement::Update(place, operator, value),

@@ -4,6 +4,8 @@ use anyhow::{Context, Result};
 use prismc_testkit::{Format, Number};
 use serde::Deserialize;
 
+use crate::bits;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub(super) enum Numbers {
     Hex8,
@@ -66,23 +68,15 @@ impl Numbers {
 
     /// The bits of each number.
     pub(super) fn decode(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
-        bytes
-            .chunks(self.size())
-            .map(|number| number.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+        bytes.chunks(self.size()).map(bits::read)
     }
 
     pub(super) fn value(self, bits: u64) -> f64 {
-        match self {
-            Numbers::Float16 => half::f16::from_bits(bits as u16).into(),
-            Numbers::Float64 => f64::from_bits(bits),
-            _ => f32::from_bits(bits as u32).into(),
-        }
+        bits::float(bits, self.size())
     }
 
-    /// A float's place among its neighbours.
     pub(super) fn rank(self, bits: u64) -> i128 {
-        let sign = 1 << (8 * self.size() - 1);
-        if bits & sign == 0 { bits.into() } else { -i128::from(bits ^ sign) }
+        bits::float_rank(bits, self.size())
     }
 
     pub(super) fn is_denormal(self, bits: u64) -> bool {
@@ -97,10 +91,10 @@ impl Numbers {
     /// As the suite's own runner prints it.
     pub(super) fn show(self, bits: u64) -> String {
         use Numbers::*;
-        let unused = 64 - 8 * self.size();
+
         match self {
             Hex8 | Hex16 | Hex32 | Hex64 | Float16 => format!("0x{bits:X}"),
-            Int16 | Int32 | Int64 => ((bits << unused) as i64 >> unused).to_string(),
+            Int16 | Int32 | Int64 => bits::signed(bits, self.size()).to_string(),
             UInt16 | UInt32 | UInt64 | Bool => bits.to_string(),
             Float32 | Float64 | Depth32 => six_digits(self.value(bits)),
         }

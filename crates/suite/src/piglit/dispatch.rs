@@ -78,8 +78,11 @@ pub(super) fn run(
         pass.push_constants = block;
     }
     device.run(&pass)?;
-    let compared =
-        results.into_iter().try_for_each(|(output, buffer)| output.compare(&device.read_buffer(buffer)?));
+    // A buffer that can't be read fails the test, even one whose results are meant to differ.
+    let mut compared = Ok(());
+    for (output, buffer) in results {
+        compared = compared.and(output.compare(&device.read_buffer(buffer)?));
+    }
     if !test.must_differ {
         return compared;
     }

@@ -3,6 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use half::f16;
 
+use crate::bits;
+
 #[derive(Clone)]
 pub(super) struct Argument {
     pub(super) position: usize,
@@ -78,21 +80,15 @@ impl Scalar {
     }
 
     fn float(self, bits: u64) -> Option<f64> {
-        match self {
-            Scalar::Float(2) => Some(f16::from_bits(bits as u16).into()),
-            Scalar::Float(4) => Some(f32::from_bits(bits as u32).into()),
-            Scalar::Float(_) => Some(f64::from_bits(bits)),
-            _ => None,
-        }
+        matches!(self, Scalar::Float(_)).then(|| bits::float(bits, self.size()))
     }
 
     /// An integer's value, or a float's place in the order of all floats.
     fn rank(self, bits: u64) -> i128 {
-        let (bits, sign) = (i128::from(bits), 1 << (8 * self.size() - 1));
         match self {
-            Scalar::Signed(_) if bits >= sign => bits - 2 * sign,
-            Scalar::Float(_) if bits >= sign => sign - bits,
-            _ => bits,
+            Scalar::Signed(size) => bits::signed(bits, size).into(),
+            Scalar::Unsigned(_) => bits.into(),
+            Scalar::Float(size) => bits::float_rank(bits, size),
         }
     }
 
@@ -150,8 +146,7 @@ impl Argument {
 
     pub(super) fn compare(&self, bytes: &[u8]) -> Result<()> {
         for (index, &wanted) in self.numbers.iter().enumerate() {
-            let found =
-                bytes[self.range(index)].iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let found = bits::read(&bytes[self.range(index)]);
             let steps = self.scalar.rank(found).abs_diff(self.scalar.rank(wanted));
             let is_right = match (self.scalar.float(found).zip(self.scalar.float(wanted)), self.tolerance) {
                 (Some((found, wanted)), _) if found.is_nan() || wanted.is_nan() => {

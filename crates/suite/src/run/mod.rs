@@ -111,7 +111,7 @@ impl<'a> Runner<'a> {
                 steps.iter().map(|step| self.run_step(step, model, session)).fold(Ok(()), Result::and)
             }
             Body::Messages(lines) if route != Route::Microsoft => expect_lines(&self.last.messages, lines),
-            Body::Listing(lines) if route == Route::Direct => match &self.last.built {
+            Body::Spirv(lines) if route == Route::Direct => match &self.last.built {
                 Some(built) => expect_lines(&disassemble(&built.code)?, lines),
                 None => bail!("there is no SPIR-V to look at"),
             },

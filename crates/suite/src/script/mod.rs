@@ -54,8 +54,8 @@ pub(crate) enum Body {
     Commands(Vec<Step>),
     /// Lines that the last shader's diagnostics hold, or with `!` don't.
     Messages(Vec<String>),
-    /// The same for its disassembly.
-    Listing(Vec<String>),
+    /// The same for the listing of its SPIR-V.
+    Spirv(Vec<String>),
     /// The same for the listing of its Direct3D bytecode.
     Bytecode(Vec<String>),
     Invalid(String),
@@ -67,11 +67,7 @@ impl Body {
         self.is_subject()
             || matches!(
                 self,
-                Body::Commands(_)
-                    | Body::Messages(_)
-                    | Body::Listing(_)
-                    | Body::Bytecode(_)
-                    | Body::Invalid(_)
+                Body::Commands(_) | Body::Messages(_) | Body::Spirv(_) | Body::Bytecode(_) | Body::Invalid(_)
             )
     }
 
@@ -182,7 +178,7 @@ impl Section<'_> {
                 self.fold(|all: &mut Vec<_>, line, words| Step::parse(line, words).map(|it| all.push(it)))?,
             ),
             "messages" => Body::Messages(expectations()),
-            "spirv" => Body::Listing(expectations()),
+            "spirv" => Body::Spirv(expectations()),
             "bytecode" => Body::Bytecode(expectations()),
             other => bail!("unknown section `{other}`"),
         })

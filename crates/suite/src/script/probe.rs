@@ -5,6 +5,7 @@ use prismc_testkit::Region;
 
 use super::resource::{Name, VIEWS};
 use super::words::{Words, float, integer};
+use crate::bits;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
@@ -64,14 +65,12 @@ impl Scalar {
 
     /// A value's place among its neighbours. Both zeros share one, and so do all NaNs.
     fn rank(self, bits: u64) -> i128 {
-        let sign = 1 << (8 * self.size() - 1);
-        let magnitude = i128::from(bits & (sign - 1));
+        const NAN_RANK: i128 = 1 << 100;
         match self {
-            Scalar::F32 if f32::from_bits(bits as u32).is_nan() => 1 << 100,
-            Scalar::F64 if f64::from_bits(bits).is_nan() => 1 << 100,
-            Scalar::F32 | Scalar::F64 if bits & sign != 0 => -magnitude,
-            Scalar::I32 | Scalar::I64 if bits & sign != 0 => magnitude - i128::from(sign),
-            _ => bits.into(),
+            Scalar::F32 | Scalar::F64 if bits::float(bits, self.size()).is_nan() => NAN_RANK,
+            Scalar::F32 | Scalar::F64 => bits::float_rank(bits, self.size()),
+            Scalar::I32 | Scalar::I64 => bits::signed(bits, self.size()).into(),
+            Scalar::U32 | Scalar::U64 => bits.into(),
         }
     }
 
@@ -104,8 +103,8 @@ impl Probe {
     pub(crate) fn compare(&self, texel: &[u8]) -> Result<()> {
         let scalar = self.scalar;
         ensure!(texel.len() >= self.size(), "the probe has more values than the resource");
-        let bits = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let got: Vec<u64> = texel[..self.size()].chunks(scalar.size()).map(bits).collect();
+
+        let got: Vec<u64> = texel[..self.size()].chunks(scalar.size()).map(bits::read).collect();
         let distance = |(&got, &expected): (&u64, &u64)| scalar.rank(got).abs_diff(scalar.rank(expected));
         let worst = got.iter().zip(&self.expected).map(distance).max().unwrap_or(0);
         if worst <= self.tolerance.into() {
