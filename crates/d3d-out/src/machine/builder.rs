@@ -101,7 +101,7 @@ impl<O: Opcode> Builder<O> {
                 set.iter().zip(lanes.iter()).for_each(|(&position, &lane)| result[position] = lane);
                 continue;
             }
-            let (origin, region) = (self.next_origin(), self.open[self.open.len() - 1]);
+            let (origin, region) = (self.next_origin(), self.region());
             let key = |position: usize| {
                 let mut key = Key { opcode, saturate, precise, sources: read(position) };
                 if opcode.is_commutative() {
@@ -238,8 +238,8 @@ impl<O: Opcode> Builder<O> {
 
     /// A lane as a cell, as an index must be.
     pub(crate) fn cell(&mut self, lane: Lane) -> Cell {
-        let moved = || self.lanewise(O::MOVE, &[Vector::from(lane).into()])[0];
-        lane.cell().unwrap_or_else(|| { moved }().cell().expect("a move gives a cell"))
+        let moved = || self.lanewise(O::MOVE, &[Vector::from(lane).into()])[0].cell();
+        lane.cell().or_else(moved).expect("a move gives a cell")
     }
 
     pub(crate) fn flow(&mut self, flow: Flow, opcode: O, sources: &[Source]) {
@@ -252,6 +252,16 @@ impl<O: Opcode> Builder<O> {
             self.open.push(self.regions.len());
             self.regions.push(true);
         }
+    }
+
+    /// The region that new operations go to.
+    pub(crate) fn region(&self) -> usize {
+        self.open[self.open.len() - 1]
+    }
+
+    /// Whether new operations may read what a region has computed.
+    pub(crate) fn is_open(&self, region: usize) -> bool {
+        self.regions[region]
     }
 
     /// The sources of a vector, if `opcode` computes each lane that it uses, with the same modifiers and

@@ -229,10 +229,14 @@ impl Selector<'_> {
             .used()
             .next()
             .expect("a lane is live");
-        let both = self
-            .angles
-            .entry(angle)
-            .or_insert_with(|| self.code.compute(Opcode::SinCos.into(), Kind::Whole, 4, &[angle.into()]));
+        let both = match self.angles.get(&angle) {
+            Some(&(both, region)) if self.code.is_open(region) => both,
+            _ => {
+                let both = self.code.compute(Opcode::SinCos.into(), Kind::Whole, 4, &[angle.into()]);
+                self.angles.insert(angle, (both, self.code.region()));
+                both
+            }
+        };
         x.lanes.map(|lane| if lane.is_used() { both[usize::from(op == Op::Sin)] } else { lane }).into()
     }
 }

@@ -84,8 +84,8 @@ struct Selector<'a> {
     samplers: std::collections::BTreeMap<u16, d3dbc::TextureType>,
     /// The first register of each table that has been defined.
     tables: FxHashMap<VariableId, u16>,
-    /// The cosine and the sine of each angle that a `sincos` has taken.
-    angles: FxHashMap<Lane, Vector>,
+    /// The cosine and the sine of each angle that a `sincos` has taken, and the region where it did.
+    angles: FxHashMap<Lane, (Vector, usize)>,
 }
 
 impl Selector<'_> {
