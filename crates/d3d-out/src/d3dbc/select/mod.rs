@@ -119,6 +119,10 @@ impl Selector<'_> {
             (Op::Sample | Op::SampleLevel | Op::SampleGradient, _) => {
                 self.sample(instruction, operands, live)?
             }
+            (Op::Ddx | Op::Ddy, _) if self.limits.has_derivatives && self.lacks_neighbours(operands[0]) => {
+                let error = self.error(3526, "a derivative can't be taken where pixels leave a loop apart");
+                return Err(error.with_help("take it before the loop, or give the loop a constant bound"));
+            }
             (Op::Dot | Op::Any | Op::All, _) => self.reduce(instruction.op, operands).into(),
             (Op::FAdd | Op::Mad, _) if let Some(dots) = self.sum_as_dots(index, live) => dots,
             (op, _) if op.is_lanewise() => {

@@ -24,7 +24,7 @@ impl Selector<'_> {
         if !is_zero(offset) || has_clamp || reference.is_present() && !limits.is_level_9() {
             return Err(self.lacks("samples with an offset, a clamp or a comparison"));
         }
-        if self.flow.dynamic_depth > 0 && instruction.op == Op::Sample && !self.is_input(coordinate) {
+        if instruction.op == Op::Sample && self.lacks_neighbours(coordinate) {
             let error = self.error(
                 3570,
                 "a sample needs derivatives, which it can't take where pixels leave a loop apart",
@@ -75,10 +75,11 @@ impl Selector<'_> {
         if lanes.len() == 1 { lanes.pick(&[0, 0]) } else { lanes }
     }
 
-    fn is_input(&self, coordinate: Value) -> bool {
-        self.lanes(coordinate, 0xf)
-            .used()
-            .all(|lane| self.code.register(lane).is_some_and(|fixed| fixed.register.file == File::Input))
+    /// Where pixels may go different ways, Direct3D takes derivatives only of inputs.
+    pub(super) fn lacks_neighbours(&self, value: Value) -> bool {
+        let is_input =
+            |lane| self.code.register(lane).is_some_and(|fixed| fixed.register.file == File::Input);
+        self.flow.dynamic_depth > 0 && !self.lanes(value, 0xf).used().all(is_input)
     }
 
     /// A coordinate whose lanes are all divided by one number.
