@@ -109,6 +109,7 @@ impl Selector<'_> {
             |value| self.code.floats(self.lanes(value, 0xf).pick(&[lane.into()])).read(Reading::Scalar);
         let comparison = self.function.definition(source).and_then(|test| {
             let comparison = match test.op {
+                op if self.reads_wrapped(op, self.function.operands(test)) => return None,
                 Op::FLt | Op::SLt | Op::ULt => Comparison::Less,
                 Op::FGe | Op::SGe | Op::UGe => Comparison::GreaterEqual,
                 Op::FEq | Op::IEq => Comparison::Equal,

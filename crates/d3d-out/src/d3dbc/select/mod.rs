@@ -9,6 +9,9 @@ mod integers;
 mod logic;
 mod memory;
 mod textures;
+mod unsigned;
+
+use std::cell::OnceCell;
 
 use prismc_base::{Diagnostic, Error, Result};
 use prismc_d3d::d3dbc::{self, Opcode};
@@ -57,6 +60,7 @@ pub(super) fn select(
         samplers: Default::default(),
         tables: FxHashMap::default(),
         angles: FxHashMap::default(),
+        wrapped: OnceCell::new(),
     };
     selector.region(0)?;
     let Selector { code, literals, varyings, samplers, .. } = selector;
@@ -86,6 +90,8 @@ struct Selector<'a> {
     tables: FxHashMap<VariableId, u16>,
     /// The cosine and the sine of each angle that a `sincos` has taken, and the region where it did.
     angles: FxHashMap<Lane, (Vector, usize)>,
+    /// Whether each instruction may hold a large unsigned constant, once an unsigned op has asked.
+    wrapped: OnceCell<Vec<bool>>,
 }
 
 impl Selector<'_> {
@@ -126,9 +132,12 @@ impl Selector<'_> {
             (Op::Dot | Op::Any | Op::All, _) => self.reduce(instruction.op, operands).into(),
             (Op::FAdd | Op::Mad, _) if let Some(dots) = self.sum_as_dots(index, live) => dots,
             (op, _) if op.is_lanewise() => {
-                let sources: smallvec::SmallVec<[Source; 3]> =
+                let mut sources: smallvec::SmallVec<[Source; 3]> =
                     operands.iter().map(|&operand| self.source(operand, live)).collect();
-                let built = (self.arithmetic(op, &sources))
+                let chosen =
+                    self.reads_wrapped(op, operands).then(|| self.unwrap_sources(op, operands, &mut sources));
+                let built = (chosen.flatten().map(|chosen| self.code.value_of(chosen)))
+                    .or_else(|| self.arithmetic(op, &sources))
                     .or_else(|| self.logic(instruction, &sources))
                     .or_else(|| self.integers(instruction, &sources));
                 built.ok_or_else(|| self.lacks_op(op))?
