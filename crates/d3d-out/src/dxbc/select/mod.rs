@@ -124,7 +124,8 @@ impl Selector<'_, '_> {
         if has(|scalar| matches!(scalar.bits(), 8 | 16)) {
             return Err(self.lacks("types of 8 or 16 bits"));
         }
-        if has(|scalar| scalar == Scalar::F64) {
+        // Model 4 has no such flag. It can still move a double's words, and `limits` refuses the rest.
+        if self.model() >= Model(5, 0) && has(|scalar| scalar == Scalar::F64) {
             self.interface.flags |= GlobalFlags::DOUBLES;
         }
         if op != Store && (op.effect() == Effect::Writes || op == ImageLoad) {

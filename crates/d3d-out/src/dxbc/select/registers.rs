@@ -195,7 +195,12 @@ impl Selector<'_, '_> {
     /// From a constant buffer or a texture buffer.
     fn load_constant(&mut self, site: Site<'_>, id: VariableId) -> Result<()> {
         let path = &site.operands[1..];
-        let address = self.address(self.module.variables[id].data, path, Unit::Bytes);
+        let mut address = self.address(self.module.variables[id].data, path, Unit::Bytes);
+        // As in FXC, a constant that lies past the array stays in the index, or the buffer would have to grow.
+        if (1..=address.offset.constant).contains(&address.reach) {
+            address.offset.terms.push((Lane::Literal(address.offset.constant / ROW), ROW));
+            address.offset.constant %= ROW;
+        }
         let Address { offset, leaf, lane, reach } = &address;
         if offset.terms.iter().any(|term| term.1 % ROW != 0) || offset.constant % 4 != 0 {
             return Err(self.lacks("constant arrays whose elements don't start at multiples of 16 bytes"));
