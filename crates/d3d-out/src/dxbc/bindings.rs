@@ -40,6 +40,8 @@ pub(super) struct Binding<'m> {
     /// Of a structured buffer, and otherwise zero.
     pub(super) stride: u32,
     pub(super) has_counter: bool,
+    /// Of a sampler. SPIR-V doesn't declare it, so the code has to tell.
+    pub(super) compares: bool,
     /// Of a constant buffer: how many registers the code may read, and which members it does.
     pub(super) rows: u32,
     pub(super) used_members: Vec<bool>,
@@ -79,6 +81,7 @@ impl<'m> Bindings<'m> {
                     _ => 0,
                 },
                 has_counter: false,
+                compares: resource.comparison,
                 rows: 0,
                 used_members: vec![false; resource.uniforms.len()],
                 is_indexed: false,
@@ -142,6 +145,10 @@ impl<'m> Bindings<'m> {
 
     pub(super) fn note_counter(&mut self, number: usize) {
         self.list[number].has_counter = true;
+    }
+
+    pub(super) fn note_comparison(&mut self, number: usize) {
+        self.list[number].compares = true;
     }
 
     /// Notes a load from one member of a constant or texture buffer, within its first `rows` registers.
@@ -299,7 +306,7 @@ impl Binding<'_> {
             (File::ConstantBuffer, _) => declare(Opcode::DclConstantBuffer)
                 .with(if self.is_indexed { Indexing::Dynamic } else { Indexing::Immediate })
                 .with_words(has_ranges.then_some(self.rows)),
-            (File::Sampler, _) => declare(Opcode::DclSampler).with(if resource.comparison {
+            (File::Sampler, _) => declare(Opcode::DclSampler).with(if self.compares {
                 SamplerMode::Comparison
             } else {
                 SamplerMode::Default

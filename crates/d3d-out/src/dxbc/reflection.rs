@@ -95,7 +95,7 @@ fn describe<'m>(binding: &Binding<'m>, model: Model) -> reflection::Binding<'m> 
     // At model 5.1, FXC marks only a `cbuffer` or a `tbuffer` as having been given its register.
     let is_marked = model < Model(5, 1) || is_block(binding) && resource.element.is_none();
     flags.set(BindingFlags::USER_PACKED, resource.register.explicit && is_marked);
-    flags.set(BindingFlags::COMPARISON_SAMPLER, resource.comparison);
+    flags.set(BindingFlags::COMPARISON_SAMPLER, binding.compares);
     let (return_type, dimension, samples) = match resource.kind {
         ResourceKind::StorageBuffer => (ReturnType::Mixed, ViewDimension::Buffer, binding.stride),
         ResourceKind::Image | ResourceKind::CombinedImage if kind != BindingKind::Sampler => {

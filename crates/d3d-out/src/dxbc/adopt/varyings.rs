@@ -75,6 +75,7 @@ pub(super) fn adopt(module: &mut Module) -> Result<()> {
         }
     }
     if !links.is_empty() {
+        redirect_interpolation(module, &links)?;
         wrap_entry(module, &links);
     }
     Ok(())
@@ -97,6 +98,10 @@ fn placed(module: &Module, mut varying: Varying, is_output: bool, leaf: u32) -> 
     let Some(&(_, semantic, place)) = BUILTINS.iter().find(|row| row.0 == builtin) else {
         return Ok(varying);
     };
+    if builtin == Builtin::Target && varying.location.is_some_and(|location| location.lane > 0) {
+        let message = "an output that starts inside a render target's texel can't be written as DXBC";
+        return Err(Diagnostic::unsupported(Span::NONE, message));
+    }
     varying.semantic = semantic.into();
     varying.index += leaf + varying.blend_index.unwrap_or(0);
     if !varying.number.scalar().is_float() && builtin != Builtin::Target {
@@ -163,6 +168,37 @@ fn split(
         pending.extend((0..count).rev().filter_map(child));
     }
     module.variables[private].storage = Storage::Private;
+    Ok(())
+}
+
+/// A private copy can't be interpolated at another place, so that goes to the varying for its leaf.
+fn redirect_interpolation(module: &mut Module, links: &[Link]) -> Result<()> {
+    for function in module.functions.values_mut() {
+        for index in 0..function.instructions.len() {
+            let instruction = &function.instructions[index];
+            let (operands, path) = function.operands(instruction).split_at(match instruction.op {
+                Op::InterpolateCentroid => 1,
+                Op::InterpolateSample | Op::InterpolateOffset => 2,
+                _ => continue,
+            });
+            if path.is_empty() {
+                continue;
+            }
+            let steps = || path.iter().map(|&step| module.constants.splat(step));
+            let is_meant = |link: &&Link| {
+                operands[0].variable() == Some(link.private)
+                    && steps().eq(link.path.iter().map(|&step| Some(step.into())))
+            };
+            let Some(link) = links.iter().find(is_meant) else {
+                let message =
+                    "in DXBC, an input that is interpolated needs constant indices within its bounds";
+                return Err(Diagnostic::unsupported(instruction.position, message));
+            };
+            let mut operands = Values::from_slice(operands);
+            operands[0] = link.varying.into();
+            function.set_operands(index, operands);
+        }
+    }
     Ok(())
 }
 

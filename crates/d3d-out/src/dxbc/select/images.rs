@@ -20,6 +20,7 @@ impl<'m> Selector<'_, 'm> {
             unreachable!("it has these operands")
         };
         let mut sources = self.sampling(image, sampler, coordinate, site.ty.lanes)?;
+        self.note_reference(sampler, reference)?;
         let (opcodes, clamp) = match (site.op, reference.is_present(), rest) {
             (Op::Sample, false, &[Value::NONE, clamp]) => ([Sample, SampleClampFeedback], Some(clamp)),
             (Op::Sample, true, &[Value::NONE, clamp]) => {
@@ -68,6 +69,7 @@ impl<'m> Selector<'_, 'm> {
             return Err(self.lacks("gather of any channel but the first"));
         }
         let mut sources = self.sampling(image, sampler, coordinate, 4)?;
+        self.note_reference(sampler, reference)?;
         sources[2] = Lane::Fixed(self.resource(sampler, Use::Sampler)?, channel).into();
         sources.extend(reference.is_present().then(|| self.float(reference)));
         let immediate = self.immediate_offset(offset);
@@ -193,6 +195,15 @@ impl<'m> Selector<'_, 'm> {
         let (image, sampler) =
             (lanes_of(self.resource(image, Use::Data)?, 0, channels), self.resource(sampler, Use::Sampler)?);
         Ok(Sources::from_slice(&[coordinate, image.into(), Lane::Fixed(sampler, 0).into()]))
+    }
+
+    /// A sampler that is given a reference has to be declared as one that compares.
+    fn note_reference(&mut self, sampler: Value, reference: Value) -> Result<()> {
+        if reference.is_present() {
+            let (number, ..) = self.binding(sampler, Use::Sampler)?;
+            self.interface.bindings.note_comparison(number);
+        }
+        Ok(())
     }
 
     fn float(&self, value: Value) -> Source {

@@ -105,7 +105,7 @@ impl Selector<'_, '_> {
     pub(super) fn interpolate(&mut self, site: Site<'_>) -> Result<Vector> {
         let id = site.operands[0].variable().expect("the passes trace it");
         let variable = &self.module.variables[id];
-        if variable.varying().is_some_and(|varying| varying.builtin == Some(Builtin::Position)) {
+        if variable.varying().expect("`adopt` leaves only inputs").builtin == Some(Builtin::Position) {
             let message = "the position can't be evaluated at another place";
             return Err(Diagnostic::error(self.code.position, message).with_code(4596));
         }
