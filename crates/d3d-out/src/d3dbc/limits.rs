@@ -7,7 +7,7 @@ use prismc_passes::direct3d9::Flow;
 use super::operator::Code;
 use super::swizzles::Swizzles;
 use super::{Placed, phases};
-use crate::machine::Kind;
+use crate::machine::{Allocation, Kind};
 
 pub(super) struct Limits {
     pub(super) profile: Profile,
@@ -31,6 +31,8 @@ pub(super) const NESTED_BRANCHES: usize = 24;
 /// The `if`s, `else`s and loops of a vertex shader before model 3.
 const STATIC_FLOW: usize = 16;
 const MOST_SLOTS: u32 = 32_768;
+/// Up to so many, the error waits for the scratch registers to be counted too.
+const HOPELESS_TEMPORARIES: usize = 256;
 /// As far as a register's number reaches. Devices have at least 256.
 const VERTEX_CONSTANTS: u32 = 2048;
 
@@ -111,6 +113,21 @@ impl Limits {
                 .exceeded(first.position, "instruction slots or more", self.slots, counted().count() as u32)
                 .with_code(5609)),
             None => Ok(()),
+        }
+    }
+
+    /// The same for code that needs far too many registers, among which scratch ones would be slow to find.
+    pub(super) fn check_allocation(&self, code: &Code, allocation: &Allocation) -> Result<()> {
+        match allocation.first_beyond(&code.operations, self.temporaries) {
+            Some(first) if allocation.registers as usize > HOPELESS_TEMPORARIES => Err(self
+                .exceeded(
+                    first.position,
+                    "temporary registers",
+                    self.temporaries as u32,
+                    allocation.registers,
+                )
+                .with_code(TOO_MANY_TEMPORARIES)),
+            _ => Ok(()),
         }
     }
 

@@ -85,6 +85,7 @@ fn compile(module: &Module, options: Options, position_offset: Option<u16>) -> R
             &mut code,
             &Guide { cost: &cost, plenty: limits.temporaries - encode::SCRATCHES },
         );
+        limits.check_allocation(&code, &allocation)?;
         let body = encode::encode(&code, &allocation, &limits, &mut literals)?;
         limits.check(&body)?;
 

@@ -160,14 +160,10 @@ pub(super) fn check_code(
     allocation: &Allocation,
     arrays: &LocalArrays,
 ) -> Result<GlobalFlags> {
-    let mut registers = allocation.registers as usize;
-    if registers > TEMPORARIES.maximum {
-        let is_beyond = |it: &&Operation| {
-            it.result.cells().any(|cell| allocation.homes[cell].register as usize >= TEMPORARIES.maximum)
-        };
-        let position = code.operations.iter().find(is_beyond).map(|operation| operation.position);
-        return Err(TEMPORARIES.exceeded(position.unwrap_or_default().into()).with_code(4505));
+    if let Some(first) = allocation.first_beyond(&code.operations, TEMPORARIES.maximum) {
+        return Err(TEMPORARIES.exceeded(first.position.into()).with_code(4505));
     }
+    let mut registers = allocation.registers as usize;
     for &(length, position) in &arrays.lengths {
         registers += length as usize;
         TEMPORARIES.check(registers, position).map_err(|error| error.with_code(4505))?;

@@ -1,13 +1,13 @@
 //! Places groups for a machine on which it matters where a cell lies, because it has few swizzles or
 //! wants some operands in certain lanes. Each group goes where its operations cost the least, given
-//! the groups that start earlier.
+//! the groups that start earlier. Such a machine has few registers, and costs are ignored past them.
 
 use prismc_base::Arena;
 use smallvec::SmallVec;
 
-use super::groups::{Arrangement, GroupId, Groups};
+use super::groups::{Arrangement, Group, GroupId, Groups};
+use super::registers::{PACKED, Registers};
 use super::{Allocation, Home, by_start};
-use crate::machine::liveness::Life;
 use crate::machine::{Cell, Code, Opcode, Operation};
 
 /// The homes that have been chosen so far.
@@ -31,8 +31,8 @@ pub(super) fn place<O: Opcode>(code: &Code<O>, mut groups: Groups, guide: &Guide
         }
     }
 
-    let (mut homes, mut registers) = (Homes::filled(None, groups.seats.len()), Vec::<[Life; 4]>::new());
-    for (_, id) in by_start(&groups.groups) {
+    let (mut homes, mut registers) = (Homes::filled(None, groups.seats.len()), Registers::default());
+    for (start, id) in by_start(&groups.groups) {
         let group = std::mem::take(&mut groups.groups[id]);
         let settle = |homes: &mut Homes, register: usize, lanes: Arrangement| {
             for &cell in &group.cells {
@@ -40,39 +40,58 @@ pub(super) fn place<O: Opcode>(code: &Code<O>, mut groups: Groups, guide: &Guide
                 homes[cell] = Some(Home { register: register as u32, lane });
             }
         };
-        let tracks: SmallVec<[usize; 4]> =
-            (0..4).filter(|&track| group.tracks[track].start().is_some()).collect();
-        let (empty, mut best) = (Default::default(), (u32::MAX, 0, [0; 4]));
-        for number in 0..=registers.len() {
-            if best.0 == 0 || number == registers.len() && number >= guide.plenty && best.0 != u32::MAX {
-                break;
-            }
-            let mut tried = SmallVec::<[u8; 24]>::new();
-            let mut fits: SmallVec<[Arrangement; 24]> =
-                group.fits(registers.get(number).unwrap_or(&empty)).collect();
-            // A scalar leaves the low lanes to vectors.
-            if let [only] = tracks[..] {
-                fits.sort_by_key(|lanes| !lanes[only]);
-            }
-            for lanes in fits {
-                let key = tracks.iter().fold(0, |key, &track| key << 2 | lanes[track]);
-                if best.0 == 0 || tried.contains(&key) {
-                    continue;
-                }
-                tried.push(key);
+        let (number, lanes) = if registers.lives.len() > PACKED {
+            registers.first_fit(&group, start)
+        } else {
+            cheapest(&group, &registers, guide.plenty, |number, lanes| {
                 settle(&mut homes, number, lanes);
-                let cost =
-                    users[id].iter().map(|&user| (guide.cost)(&code.operations[user as usize], &homes)).sum();
-                best = if cost < best.0 { (cost, number, lanes) } else { best };
-            }
-        }
-        let (_, number, lanes) = best;
+                users[id].iter().map(|&user| (guide.cost)(&code.operations[user as usize], &homes)).sum()
+            })
+        };
         settle(&mut homes, number, lanes);
-        registers.resize_with(registers.len().max(number + 1), Default::default);
-        for (life, lane) in group.tracks.into_iter().zip(lanes) {
-            registers[number][usize::from(lane)].join(life);
-        }
+        registers.occupy(number, lanes, group.tracks);
     }
     let homes = homes.values().map(|home| home.unwrap_or_default()).collect();
-    Allocation { homes, registers: registers.len() as u32, lives: registers, added: Vec::new() }
+    Allocation { homes, registers: registers.lives.len() as u32, lives: registers.lives, added: Vec::new() }
+}
+
+/// The first of the registers and arrangements that cost the least.
+fn cheapest(
+    group: &Group,
+    registers: &Registers,
+    plenty: usize,
+    mut cost: impl FnMut(usize, Arrangement) -> u32,
+) -> (usize, Arrangement) {
+    let tracks: SmallVec<[usize; 4]> =
+        (0..4).filter(|&track| group.tracks[track].start().is_some()).collect();
+    let (empty, count) = (Default::default(), registers.lives.len());
+    let (mut least, mut best) = (u32::MAX, (0, [0; 4]));
+    for number in 0..=count {
+        if number == count && number >= plenty && least != u32::MAX {
+            break;
+        }
+        let mut fits: SmallVec<[Arrangement; 24]> =
+            group.fits(registers.lives.get(number).unwrap_or(&empty)).collect();
+        // A scalar leaves the low lanes to vectors.
+        if let [only] = tracks[..] {
+            fits = (0..4)
+                .rev()
+                .filter_map(|lane| fits.iter().copied().find(|lanes| lanes[only] == lane))
+                .collect();
+        }
+        let mut tried = SmallVec::<[u8; 24]>::new();
+        for lanes in fits {
+            let key = tracks.iter().fold(0, |key, &track| key << 2 | lanes[track]);
+            if tried.contains(&key) {
+                continue;
+            }
+            tried.push(key);
+            match cost(number, lanes) {
+                0 => return (number, lanes),
+                cost if cost < least => (least, best) = (cost, (number, lanes)),
+                _ => {}
+            }
+        }
+    }
+    best
 }

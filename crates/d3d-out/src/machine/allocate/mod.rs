@@ -8,18 +8,16 @@
 mod gather;
 mod groups;
 mod guided;
+mod registers;
 
 use groups::{Group, GroupId, Groups, Rigidity, Seat};
 pub(crate) use guided::{Guide, Homes};
-use prismc_base::Arena;
+use prismc_base::{Arena, Id};
+use registers::Registers;
 use smallvec::SmallVec;
 
 use super::liveness::{Life, Time, gather_time, lives};
 use super::{Cell, Code, Kind, Opcode, Operation, Origin};
-
-/// Groups are packed into the gaps of this many registers. Beyond them the search would be slow, so a
-/// group only tries the register that was used last, and those that are done with.
-const PACKED_REGISTERS: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Home {
@@ -36,6 +34,20 @@ pub(crate) struct Allocation {
 }
 
 impl Allocation {
+    /// The first operation that writes a register past so many.
+    pub(crate) fn first_beyond<'c, O>(
+        &self,
+        operations: &'c [Operation<O>],
+        registers: usize,
+    ) -> Option<&'c Operation<O>> {
+        if self.registers as usize <= registers {
+            return None;
+        }
+        operations
+            .iter()
+            .find(|it| it.result.cells().any(|cell| self.homes[cell].register as usize >= registers))
+    }
+
     /// Whether a register holds nothing just before, during and just after an operation.
     pub(crate) fn is_free(&self, register: u32, operation: usize) -> bool {
         let operation = operation - self.added.partition_point(|&added| added < operation);
@@ -105,37 +117,25 @@ fn coalesce<O>(groups: &mut Groups, copy: &Operation<O>) {
     }
 }
 
-fn by_start(groups: &Arena<GroupId, Group>) -> Vec<(Time, GroupId)> {
+fn by_start(groups: &Arena<GroupId, Group>) -> impl Iterator<Item = (Time, GroupId)> + use<> {
     let start = |group: &Group| group.tracks.iter().filter_map(Life::start).min();
-    let mut order: Vec<_> = groups.iter().filter_map(|(id, group)| Some((start(group)?, id))).collect();
+    let mut order: Vec<(Time, u32)> =
+        groups.values().zip(0..).filter_map(|(group, number)| Some((start(group)?, number))).collect();
     order.sort_unstable();
-    order
+    order.into_iter().map(|(start, number)| (start, GroupId::new(number as usize)))
 }
 
 fn place(Groups { mut groups, seats }: Groups) -> Allocation {
     let mut homes = Arena::filled(Home::default(), seats.len());
-    let (mut registers, mut ends, mut latest) = (Vec::<[Life; 4]>::new(), Vec::<Time>::new(), 0);
+    let mut registers = Registers::default();
     for (start, id) in by_start(&groups) {
         let group = std::mem::take(&mut groups[id]);
-        let is_tried =
-            |&number: &usize| number < PACKED_REGISTERS || number == latest || ends[number] < start;
-        let fit = |number: usize| Some((number, group.fits(&registers[number]).next()?));
-        let (number, lanes) = (0..registers.len()).filter(is_tried).find_map(fit).unwrap_or_else(|| {
-            registers.push(Default::default());
-            ends.push(0);
-            (registers.len() - 1, [0, 1, 2, 3])
-        });
-        if number >= PACKED_REGISTERS {
-            latest = number;
-        }
-        for (life, lane) in group.tracks.into_iter().zip(lanes) {
-            ends[number] = ends[number].max(life.end().unwrap_or(0));
-            registers[number][usize::from(lane)].join(life);
-        }
+        let (number, lanes) = registers.first_fit(&group, start);
+        registers.occupy(number, lanes, group.tracks);
         for cell in group.cells {
             let track = seats[cell].expect("it is in a group").track;
             homes[cell] = Home { register: number as u32, lane: lanes[usize::from(track)] };
         }
     }
-    Allocation { homes, registers: registers.len() as u32, lives: registers, added: Vec::new() }
+    Allocation { homes, registers: registers.lives.len() as u32, lives: registers.lives, added: Vec::new() }
 }
