@@ -45,7 +45,8 @@ pub fn lift(bytes: &[u8]) -> Result<Module> {
     if matches!(program.stage, Stage::Hull | Stage::Domain) && program.model.0 < 5 {
         return Err(code.place(0).error(format!("model 4 has no {} shaders", program.stage.name())));
     }
-    let code = Code { program, tag: code.tag, start: code.place(0) };
+    let refactors = program.global_flags().contains(GlobalFlags::REFACTORING_ALLOWED);
+    let code = Code { program, refactors, tag: code.tag, start: code.place(0) };
 
     let mut module = Module::new(Profile::new(program.stage, program.model));
     module.settings = settings::read(code)?;
@@ -63,6 +64,8 @@ pub fn lift(bytes: &[u8]) -> Result<Module> {
 #[derive(Clone, Copy)]
 struct Code<'a> {
     program: &'a Program,
+    /// Whether it lets its arithmetic be rearranged.
+    refactors: bool,
     tag: Tag,
     start: Place,
 }
@@ -157,10 +160,6 @@ impl<'a> Lifter<'a, '_> {
         }
         Err(invalid(format!("only a {} shader can use `{}`", stage.name(), instruction.opcode.name())))
     }
-}
-
-fn allows_refactoring(program: &Program) -> bool {
-    program.global_flags().contains(GlobalFlags::REFACTORING_ALLOWED)
 }
 
 /// A field of the opcode token, which must have one of its values.

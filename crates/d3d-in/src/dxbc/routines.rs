@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::signatures::Side;
 use super::temps::Mark;
-use super::{Code, Lifter, Registers, allows_refactoring};
+use super::{Code, Lifter, Registers};
 use crate::{invalid, limits, require};
 
 /// The subroutines, by phase and label.
@@ -157,7 +157,7 @@ impl<'a, 'm> Lifter<'a, 'm> {
     ) -> Self {
         registers.temps.forget_since(Mark::default());
         let builder = Builder::new(module, if context.is_subroutine { "subroutine" } else { "main" });
-        let refactors = allows_refactoring(code.program);
+        let refactors = code.refactors;
         Self { builder, registers, context, open: Vec::new(), pending: Default::default(), refactors }
     }
 
