@@ -17,7 +17,7 @@ const MEMBER_BYTES: usize = 8;
 
 const TABLE_BYTES: Limit = Limit::new("bytes in a constant table", 4 * (LONGEST_COMMENT - 1));
 /// Types and values are shared when stored, so they can grow when read.
-const EXPANDED_BYTES: Limit = Limit::new("bytes in an expanded constant table", 1 << 24);
+pub(crate) const EXPANDED_BYTES: Limit = Limit::new("bytes in an expanded constant table", 1 << 24);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConstantTable {

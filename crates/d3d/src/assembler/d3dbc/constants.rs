@@ -1,11 +1,11 @@
 //! Reads the constant table from the comments at the top of a listing.
 
-use prismc_base::Result;
+use prismc_base::{Budget, Result};
 use rustc_hash::FxHashMap;
 
 use crate::assembler::comments::{Comments, NO_PRESHADER, rows};
 use crate::cursor::Cursor;
-use crate::d3dbc::constants::{BaseType, Constant, Type};
+use crate::d3dbc::constants::{BaseType, Constant, EXPANDED_BYTES, Type};
 use crate::d3dbc::{ConstantTable, Version};
 use crate::listing::notes::CREATOR;
 use crate::reflection::{TYPE_DEPTH, TypeClass};
@@ -13,14 +13,16 @@ use crate::reflection::{TYPE_DEPTH, TypeClass};
 /// `None` if the comments name neither a creator nor any register.
 pub(super) fn table(comments: &[Cursor<'_>], version: Version) -> Result<Option<ConstantTable>> {
     let (mut creator, mut uniforms, mut constants) = (None, FxHashMap::default(), Vec::new());
-    let mut comments = comments.iter().copied();
+    let (mut comments, mut budget) = (comments.iter().copied(), Budget::new(EXPANDED_BYTES));
     while let Some(mut line) = comments.next() {
         if line.eat(CREATOR) {
             creator = Some(line.rest());
         } else if line.rest() == "Parameters:" {
             uniforms.extend(declarations(&mut comments, 0)?);
         } else if line.rest() == "Registers:" {
-            constants = rows(&mut comments).map(|row| constant(row, &uniforms)).collect::<Result<_>>()?;
+            constants = rows(&mut comments)
+                .map(|row| constant(row, &uniforms, &mut budget))
+                .collect::<Result<_>>()?;
         }
     }
     constants.sort_by(|left: &Constant, right| (&left.name, right.set).cmp(&(&right.name, left.set)));
@@ -32,14 +34,24 @@ pub(super) fn table(comments: &[Cursor<'_>], version: Version) -> Result<Option<
     }))
 }
 
-fn constant(mut row: Cursor<'_>, uniforms: &FxHashMap<String, Type>) -> Result<Constant> {
+fn constant(
+    mut row: Cursor<'_>,
+    uniforms: &FxHashMap<String, Type>,
+    budget: &mut Budget,
+) -> Result<Constant> {
     let start = row;
     let name = row.field();
     let ty =
         uniforms.get(name).ok_or_else(|| start.error(format!("`{name}` is not among the parameters")))?;
     let (set, register, count) = (row.keyword()?, row.half_word()?, row.half_word()?);
     row.finish()?;
+    budget.spend(member_bytes(ty), start.span())?;
     Ok(Constant { name: name.into(), set, register, count, reserved: 0, ty: ty.clone(), default: None })
+}
+
+/// What a copy of a type takes.
+fn member_bytes(ty: &Type) -> usize {
+    ty.members.iter().map(|(name, ty)| size_of::<Type>() + name.len() + member_bytes(ty)).sum()
 }
 
 /// Reads up to, and not including, a closing brace or the next title.
