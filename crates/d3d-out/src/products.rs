@@ -6,9 +6,7 @@
 use prismc_ir::{Flags, Function, Op, Value};
 use smallvec::SmallVec;
 
-use crate::machine::{Builder, Opcode, Vector};
-
-const ONE: u32 = 1f32.to_bits();
+use crate::machine::{Builder, ONE, Opcode, Vector};
 
 /// The two factors of each product.
 type Terms = SmallVec<[[Vector; 2]; 4]>;

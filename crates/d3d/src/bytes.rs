@@ -163,6 +163,39 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Two half words as one word.
+pub(crate) fn pair(low: u16, high: u16) -> u32 {
+    u32::from(low) | u32::from(high) << 16
+}
+
+/// Some bits of a token.
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    shift: u32,
+    pub(crate) width: u32,
+}
+
+pub(crate) const fn bits(shift: u32, width: u32) -> Field {
+    Field { shift, width }
+}
+
+impl Field {
+    #[inline]
+    pub(crate) const fn get(self, token: u32) -> u32 {
+        token >> self.shift & self.maximum()
+    }
+
+    #[inline]
+    pub(crate) fn put(self, value: impl Into<u32>) -> u32 {
+        (value.into() & self.maximum()) << self.shift
+    }
+
+    #[inline]
+    pub(crate) const fn maximum(self) -> u32 {
+        (1 << self.width) - 1
+    }
+}
+
 /// A chunk being written. Names are stored once.
 #[derive(Default)]
 pub(crate) struct Writer<'a> {

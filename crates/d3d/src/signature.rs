@@ -91,7 +91,7 @@ pub const INPUT_TAGS: [Tag; 2] = [Tag::ISGN, Tag::ISG1];
 pub const OUTPUT_TAGS: [Tag; 3] = [Tag::OSGN, Tag::OSG5, Tag::OSG1];
 pub const PATCH_CONSTANT_TAGS: [Tag; 2] = [Tag::PCSG, Tag::PSG1];
 
-pub fn is_signature(tag: Tag) -> bool {
+pub(crate) fn is_signature(tag: Tag) -> bool {
     INPUT_TAGS.contains(&tag) || OUTPUT_TAGS.contains(&tag) || PATCH_CONSTANT_TAGS.contains(&tag)
 }
 

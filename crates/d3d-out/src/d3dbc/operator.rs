@@ -3,12 +3,10 @@
 use prismc_d3d::Keyword;
 use prismc_d3d::d3dbc::{File, Opcode, Register};
 
-use crate::machine::{self, Lane, Modifier};
+use crate::machine::{self, Lane, Modifier, ONE};
 
 pub(super) type Code = machine::Code<Operator>;
 pub(super) type Operation = machine::Operation<Operator>;
-
-pub(super) const ONE: u32 = 1f32.to_bits();
 
 /// All of an instruction but its operands. `Nop` stands for control flow that `rep` implies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

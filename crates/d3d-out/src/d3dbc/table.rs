@@ -4,15 +4,13 @@ use prismc_base::{Diagnostic, Result};
 use prismc_d3d::Keyword;
 use prismc_d3d::d3dbc::ConstantTable;
 use prismc_d3d::d3dbc::constants::{BaseType, Constant, RegisterSet, Type};
-use prismc_d3d::reflection::TypeClass;
+use prismc_d3d::reflection::{NO_PRESHADER, TypeClass};
 use prismc_ir::{
     Class, ConstantFile, ConstantRange, Module, Number, ResourceKind, Scalar, SourceType, Uniform,
 };
 use prismc_passes::direct3d9::number_at;
 
 use super::Options;
-
-const NO_PRESHADER: u32 = 1 << 8;
 
 pub(super) fn describe(module: &Module, options: Options) -> Result<ConstantTable> {
     let (used, mut constants) = (module.used_variables(), Vec::new());

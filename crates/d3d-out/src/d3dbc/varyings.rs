@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 use super::Options;
 use super::limits::Limits;
 use super::operator::{Code, Fixed};
-use crate::machine::{Kind, Lane};
 
 /// Where a varying lies.
 #[derive(Clone, Copy)]
@@ -72,19 +71,17 @@ impl Varyings {
 
     /// Each register is declared with its lanes up to the last that the code touches.
     pub(super) fn declarations(&self, code: &Code) -> Vec<Instruction> {
-        let mut masks = FxHashMap::<Register, u8>::default();
-        for operation in code.operations.iter().filter(|operation| operation.kind != Kind::Removed) {
-            for &lane in
-                operation.sources.iter().flat_map(|source| source.lanes.iter()).chain(operation.result.iter())
-            {
-                if let Lane::Fixed(place, lane) = lane {
-                    *masks.entry(code.places[place].register.register).or_default() |= (2 << lane) - 1;
-                }
-            }
-        }
+        let (masks, mut declared) = (code.touched_lanes(), Vec::new());
         let mut declare = |id| {
             let Seat { fixed: Fixed { register, is_scalar }, usage, is_centroid, .. } = self.seats[id];
-            let ((usage, index), touched) = usage.zip(masks.remove(&register))?;
+            let places = code.places.iter().filter(|(_, place)| place.register.register == register);
+            let last = places.fold(0, |lanes, (place, _)| lanes | masks[place]).checked_ilog2()?;
+            // At a feature level, several varyings share a register.
+            if declared.contains(&register) {
+                return None;
+            }
+            declared.push(register);
+            let ((usage, index), touched) = (usage?, (2 << last) - 1);
             let is_attribute = register.file == File::Input && !self.is_pixel;
             let mask = if is_scalar || is_attribute || register == Register::FACE { 0xf } else { touched };
             let mut destination = register.mask(mask);

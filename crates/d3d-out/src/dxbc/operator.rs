@@ -2,12 +2,11 @@
 
 use prismc_d3d::code::{Class, Control, File, Kind, Opcode, Precision};
 
-use crate::machine::{self, Lane, Modifier};
+use crate::machine::{self, Lane, Modifier, ONE};
 
 pub(super) type Code = machine::Code<Operator>;
 pub(super) type Operation = machine::Operation<Operator>;
 
-pub(super) const ONE: u32 = 1f32.to_bits();
 pub(super) const TRUE: u32 = u32::MAX;
 
 /// All of an instruction but its operands.

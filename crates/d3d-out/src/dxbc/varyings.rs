@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 use super::limits;
 use super::operator::{Code, Register};
-use crate::machine::Lane;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Signature {
@@ -73,16 +72,7 @@ pub(super) struct Touched(FxHashMap<Key, u8>);
 
 impl Touched {
     pub(super) fn by(code: &Code) -> Touched {
-        let mut masks = prismc_base::Arena::filled(0, code.places.len());
-        for operation in &code.operations {
-            for &lane in
-                operation.sources.iter().flat_map(|source| source.lanes.iter()).chain(operation.result.iter())
-            {
-                if let Lane::Fixed(place, lane) = lane {
-                    masks[place] |= 1 << lane;
-                }
-            }
-        }
+        let masks = code.touched_lanes();
         let mut touched = Touched::default();
         for (id, place) in code.places.iter().filter(|(_, place)| !place.register.file.is_bound()) {
             let Register { file, dimensions, indices, stream, .. } = place.register;

@@ -51,6 +51,9 @@ pub(crate) trait Opcode: Copy + Eq + Hash {
     fn simplify(self, sources: &[(Lane, Modifier)], precise: bool) -> Option<Lane>;
 }
 
+/// The bits of the float 1.
+pub(crate) const ONE: u32 = 1f32.to_bits();
+
 id!(pub(crate) struct Cell);
 id!(pub(crate) struct PlaceId);
 
@@ -334,6 +337,21 @@ impl<O: Opcode> Code<O> {
         let Origin::Operation(index) = self.origins[lane.cell()?] else { return None };
         let position = self.operations[index as usize].result.iter().position(|&result| result == lane)?;
         Some((index as usize, position))
+    }
+
+    /// For each fixed register, the mask of the lanes that the code reads or writes.
+    pub(crate) fn touched_lanes(&self) -> Arena<PlaceId, u8> {
+        let mut masks = Arena::filled(0, self.places.len());
+        for operation in &self.operations {
+            for &lane in
+                operation.sources.iter().flat_map(|source| source.lanes.iter()).chain(operation.result.iter())
+            {
+                if let Lane::Fixed(place, lane) = lane {
+                    masks[place] |= 1 << lane;
+                }
+            }
+        }
+        masks
     }
 
     /// Calls `visit` for each read of a cell, as a source or as an index.

@@ -7,13 +7,10 @@ use crate::code::{Precision, Program};
 use crate::cursor::Cursor;
 use crate::listing::notes::{CREATOR, FEATURES};
 use crate::listing::signatures::TITLES;
-use crate::reflection::Reflection;
+use crate::reflection::{NO_PRESHADER, Reflection};
 use crate::signature::{ComponentType, Element, SystemValue};
 use crate::text::LANES;
 use crate::{Features, Keyword, Shader};
-
-/// The compile flag that FXC always records.
-pub(super) const NO_PRESHADER: u32 = 0x100;
 
 /// The lines of comment that are left, each from after its `//`.
 pub(super) type Comments<'c, 'a> = std::iter::Copied<std::slice::Iter<'c, Cursor<'a>>>;

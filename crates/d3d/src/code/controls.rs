@@ -280,7 +280,7 @@ macro_rules! flags {
         }
 
         impl $name {
-            pub const NAMES: &[(u32, &str)] = &[$((1 << $bit, $text)),*];
+            pub(crate) const NAMES: &[(u32, &str)] = &[$((1 << $bit, $text)),*];
         }
 
         impl Control for $name {

@@ -7,10 +7,10 @@ use crate::{Chunk, Tag};
 
 /// What the debug layer is to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Message {
-    pub is_error: bool,
-    pub format: Vec<u8>,
-    pub arguments: Vec<Operand>,
+pub(crate) struct Message {
+    pub(crate) is_error: bool,
+    pub(crate) format: Vec<u8>,
+    pub(crate) arguments: Vec<Operand>,
 }
 
 /// The debug layer's numbers for a shader's messages and errors.
@@ -18,7 +18,7 @@ const MESSAGE_IDS: [u32; 2] = [0x200102, 0x200103];
 const PRINTF_FORMAT: u32 = 1;
 
 impl Message {
-    pub fn from_instruction(instruction: &Instruction) -> Option<Message> {
+    pub(crate) fn from_instruction(instruction: &Instruction) -> Option<Message> {
         if instruction.opcode != Opcode::CustomData || instruction.get() != Some(DataClass::Message) {
             return None;
         }
@@ -31,7 +31,7 @@ impl Message {
         Some(Message { is_error: id == MESSAGE_IDS[1], format, arguments })
     }
 
-    pub fn to_instruction(&self) -> Instruction {
+    pub(crate) fn to_instruction(&self) -> Instruction {
         let mut operands = Vec::new();
         self.arguments.iter().for_each(|operand| write_operand(operand, &mut operands));
         let mut text = self.format.clone();

@@ -25,7 +25,7 @@ mod tokens;
 mod write;
 
 pub use controls::*;
-pub use message::Message;
+pub(crate) use message::Message;
 pub use opcode::{Class, Kind, Opcode, Part, Row};
 pub use operand::{File, Modifier, Operand, Precision, Relative, Selection, Swizzle};
 use prismc_base::{Model, Stage};
@@ -111,7 +111,7 @@ impl Instruction {
     }
 
     /// Whether only Direct3D's debug layer runs it.
-    pub fn needs_debug_layer(&self) -> bool {
+    pub(crate) fn needs_debug_layer(&self) -> bool {
         match self.opcode {
             Opcode::CustomData => self.get() == Some(DataClass::Message),
             opcode => matches!(opcode, Opcode::Abort | Opcode::DebugBreak),

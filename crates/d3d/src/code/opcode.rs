@@ -165,7 +165,7 @@ impl Row {
 
     /// Whether it computes a value, which may then be saturated or precise.
     #[inline]
-    pub fn has_result(&self) -> bool {
+    pub(crate) fn has_result(&self) -> bool {
         self.destinations > 0 && self.class != Class::Declaration
     }
 

@@ -151,7 +151,7 @@ impl Relative {
     }
 
     /// `None` for an operand that can't index: one with a modifier, or that is indexed itself.
-    pub fn from_operand(operand: &Operand) -> Option<Self> {
+    pub(crate) fn from_operand(operand: &Operand) -> Option<Self> {
         let indices = [operand.values[0].try_into().ok()?, operand.values[1].try_into().ok()?];
         let Operand { file, selection, precision, dimensions, .. } = *operand;
         let relative = Self { file, selection, precision, dimensions: dimensions.min(2), indices };
@@ -206,7 +206,7 @@ impl Operand {
     }
 
     /// `d(x, y)`.
-    pub const fn doubles([x, y]: [u64; 2]) -> Self {
+    pub(crate) const fn doubles([x, y]: [u64; 2]) -> Self {
         let values = [x as u32, (x >> 32) as u32, y as u32, (y >> 32) as u32];
         Self { file: File::DoubleLiteral, ..Self::vector(values) }
     }
@@ -225,12 +225,6 @@ impl Operand {
 
     pub const fn lane(self, lane: u8) -> Self {
         self.select(Selection::Lane(lane))
-    }
-
-    /// Adds a register's value to index number `dimension`.
-    pub const fn indexed(mut self, dimension: usize, relative: Relative) -> Self {
-        self.relative[dimension] = Some(relative);
-        self
     }
 
     #[inline]

@@ -2,32 +2,7 @@
 
 use prismc_base::Stage;
 
-#[derive(Clone, Copy)]
-pub(super) struct Field {
-    shift: u32,
-    width: u32,
-}
-
-impl Field {
-    #[inline]
-    pub(super) const fn get(self, token: u32) -> u32 {
-        token >> self.shift & self.maximum()
-    }
-
-    #[inline]
-    pub(super) const fn put(self, value: u32) -> u32 {
-        (value & self.maximum()) << self.shift
-    }
-
-    #[inline]
-    pub(super) const fn maximum(self) -> u32 {
-        (1 << self.width) - 1
-    }
-}
-
-const fn bits(shift: u32, width: u32) -> Field {
-    Field { shift, width }
-}
+use crate::bytes::{Field, bits};
 
 /// In any token: an extension token follows.
 pub(super) const EXTENDED: u32 = 1 << 31;

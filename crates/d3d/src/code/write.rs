@@ -18,9 +18,10 @@ impl Program {
         header.iter().chain(tokens).map(|token| token.to_le_bytes()).collect::<Vec<_>>().into_flattened()
     }
 
-    pub(crate) fn version_token(&self) -> u32 {
+    /// The first token, which names the stage and the model.
+    pub fn version_token(&self) -> u32 {
         let stage = STAGES.iter().position(|&stage| stage == self.stage).expect("the stage exists in DXBC");
-        STAGE.put(stage as u32) | MAJOR.put(self.model.0.into()) | MINOR.put(self.model.1.into())
+        STAGE.put(stage as u32) | MAJOR.put(self.model.0) | MINOR.put(self.model.1)
     }
 }
 
@@ -56,7 +57,7 @@ impl Instruction {
                 fields.fold(TEXEL_OFFSET_EXTENSION, |token, (field, offset)| token | field.put(offset as u32))
             }),
             self.resource_dimension.map(|(dimension, stride)| {
-                DIMENSION_EXTENSION | DIMENSION.put(dimension.code()) | STRIDE.put(stride.into())
+                DIMENSION_EXTENSION | DIMENSION.put(dimension.code()) | STRIDE.put(stride)
             }),
             self.return_types.map(|types| RETURN_TYPE_EXTENSION | RETURN_TYPES.put(ReturnType::pack(types))),
         ]
@@ -70,7 +71,7 @@ fn extend(tokens: &mut Vec<u32>, extension: u32) {
 }
 
 pub(super) fn write_operand(operand: &Operand, tokens: &mut Vec<u32>) {
-    let four = |mode, selected: u8| FOUR_LANES | SELECTION_MODE.put(mode) | SELECTION.put(selected.into());
+    let four = |mode, selected: u8| FOUR_LANES | SELECTION_MODE.put(mode) | SELECTION.put(selected);
     let selection = match operand.selection {
         Selection::None => NO_LANES,
         Selection::Scalar => ONE_LANE,
@@ -79,11 +80,11 @@ pub(super) fn write_operand(operand: &Operand, tokens: &mut Vec<u32>) {
         Selection::Lane(lane) => four(LANE_MODE, lane),
     };
     let start = tokens.len();
-    tokens.push(selection | FILE.put(operand.file.code()) | DIMENSIONS.put(operand.dimensions.into()));
+    tokens.push(selection | FILE.put(operand.file.code()) | DIMENSIONS.put(operand.dimensions));
 
     let modifiers = MODIFIER.put(operand.modifier.code())
         | PRECISION.put(operand.precision.code())
-        | NON_UNIFORM.put(operand.non_uniform.into());
+        | NON_UNIFORM.put(operand.non_uniform);
     if modifiers != 0 {
         extend(tokens, MODIFIER_EXTENSION | modifiers);
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::tokens::LONGEST_COMMENT;
 use super::{Instruction, Opcode, Program, Version};
 use crate::Keyword;
-use crate::bytes::{Reader, Writer};
+use crate::bytes::{Reader, Writer, pair};
 use crate::reflection::{TYPE_DEPTH, TypeClass};
 
 const TAG: u32 = u32::from_le_bytes(*b"CTAB");
@@ -24,7 +24,7 @@ pub struct ConstantTable {
     pub creator: String,
     /// The profile's name, such as `ps_2_b`.
     pub target: String,
-    /// The `D3DCOMPILE_*` flags. FXC always adds `NO_PRESHADER`, which is 0x100.
+    /// The `D3DCOMPILE_*` flags. FXC always adds [`NO_PRESHADER`](crate::reflection::NO_PRESHADER).
     pub compile_flags: u32,
     /// FXC sorts them by name. A uniform has one for each register set that it is bound in.
     pub constants: Vec<Constant>,
@@ -180,10 +180,6 @@ impl ConstantTable {
         let words = std::iter::once(TAG).chain(words).collect();
         Ok(Instruction { words, ..Instruction::new(Opcode::Comment, None, []) })
     }
-}
-
-pub(super) fn pair(low: u16, high: u16) -> u32 {
-    u32::from(low) | u32::from(high) << 16
 }
 
 /// As in FXC's tables, equal records are stored once.

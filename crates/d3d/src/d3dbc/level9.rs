@@ -2,9 +2,8 @@
 
 use prismc_base::{Model, Result};
 
-use super::constants::pair;
 use super::{Program, Version};
-use crate::bytes::{Reader, Writer};
+use crate::bytes::{Reader, Writer, pair};
 use crate::{Chunk, Container, Keyword, Tag};
 
 const HEADER_WORDS: usize = 9;
@@ -29,14 +28,14 @@ pub struct BufferMapping {
     pub buffer: u16,
     pub start: u16,
     pub count: u16,
-    /// From [`BufferMapping::CLIP_PLANES`] on, a user clip plane.
+    /// From `CLIP_PLANES` on, a user clip plane.
     pub target: u16,
     /// What each lane holds in the buffer. It becomes a float.
     pub conversions: [Conversion; 4],
 }
 
 impl BufferMapping {
-    pub const CLIP_PLANES: u16 = 0x1000;
+    pub(crate) const CLIP_PLANES: u16 = 0x1000;
 }
 
 keywords! {

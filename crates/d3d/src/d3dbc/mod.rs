@@ -7,9 +7,9 @@
 //! use prismc_base::Profile;
 //! use prismc_d3d::d3dbc::{File, Instruction, Opcode, Program, Register, Version};
 //!
-//! // mov oC0, c0.x
+//! // mov oC0, c0
 //! let (color, constant) = (Register::new(File::Color, 0), Register::new(File::Constant, 0));
-//! let copy = Instruction::new(Opcode::Mov, Some(color.mask(0xf)), [constant.lane(0)]);
+//! let copy = Instruction::new(Opcode::Mov, Some(color.mask(0xf)), [constant.whole()]);
 //! let version = Version::of(Profile::parse("ps_2_0")?);
 //! let bytes = Program { version, instructions: vec![copy] }.write();
 //! assert_eq!(Program::read(&bytes)?.slots().total(), 1);

@@ -113,11 +113,11 @@ opcodes! {
 }
 
 impl Opcode {
-    pub fn has_destination(self) -> bool {
+    pub(crate) fn has_destination(self) -> bool {
         self.row().0 == 1
     }
 
-    pub fn sources(self, version: Version) -> usize {
+    pub(crate) fn sources(self, version: Version) -> usize {
         match (self, version.model) {
             (Opcode::Tex | Opcode::TexCoord, Model(1, ..4)) => 0,
             (Opcode::Tex, Model(1, _)) => 1,
@@ -140,7 +140,7 @@ impl Opcode {
         matches!(self, Opcode::IfC | Opcode::BreakC | Opcode::SetP)
     }
 
-    pub fn name_in(self, version: Version) -> &'static str {
+    pub(crate) fn name_in(self, version: Version) -> &'static str {
         match (self, version.model) {
             (Opcode::Tex, Model(1, ..4)) => "tex",
             (Opcode::TexCoord, Model(1, ..4)) => "texcoord",

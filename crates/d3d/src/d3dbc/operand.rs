@@ -24,7 +24,7 @@ keywords! {
         Color = 8 "oC",
         Depth = 9 "oDepth",
         Sampler = 10 "s",
-        /// Software vertex shaders have three more runs of [`File::CONSTANT_RUN`] constants.
+        /// Software vertex shaders have three more runs of 2048 constants.
         Constant2 = 11 "c",
         Constant3 = 12 "c",
         Constant4 = 13 "c",
@@ -60,7 +60,7 @@ keywords! {
 impl File {
     /// A pixel shader's `t` registers.
     pub const TEXTURE: File = File::Address;
-    pub const CONSTANT_RUN: u16 = 2048;
+    pub(crate) const CONSTANT_RUN: u16 = 2048;
     pub(crate) const CONSTANTS: [File; 4] =
         [File::Constant, File::Constant2, File::Constant3, File::Constant4];
 
@@ -125,10 +125,6 @@ impl Register {
         Source { register: self, relative: None, swizzle: Swizzle::new(lanes), modifier: Modifier::None }
     }
 
-    pub const fn lane(self, lane: u8) -> Source {
-        self.swizzle([lane; 4])
-    }
-
     pub const fn whole(self) -> Source {
         self.swizzle(Swizzle::IDENTITY.lanes())
     }
@@ -150,8 +146,6 @@ pub struct Relative {
 }
 
 impl Relative {
-    pub const LOOP: Relative = Relative { register: Register::LOOP, swizzle: Swizzle::IDENTITY };
-
     /// A lane of `a0`. Model 1 has only `x`.
     pub const fn address(lane: u8) -> Self {
         Self { register: Register::new(File::Address, 0), swizzle: Swizzle::new([lane; 4]) }

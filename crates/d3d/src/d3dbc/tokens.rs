@@ -6,7 +6,7 @@ use super::{
     Destination, File, Instruction, Opcode, Program, Register, Relative, ResultFlags, Source, TextureType,
     Usage, Version,
 };
-use crate::bytes::Reader;
+use crate::bytes::{Field, Reader, bits};
 use crate::code::Swizzle;
 use crate::{Keyword, Place, Tag};
 
@@ -20,38 +20,24 @@ const CO_ISSUED: u32 = 1 << 30;
 const PREDICATED: u32 = 1 << 28;
 const RELATIVE: u32 = 1 << 13;
 
-/// A field's lowest bit and its width.
-#[derive(Clone, Copy)]
-struct Field(u32, u32);
-
-const OPCODE: Field = Field(0, 16);
-const CONTROLS: Field = Field(16, 8);
-const LENGTH: Field = Field(24, 4);
-const COMMENT_LENGTH: Field = Field(16, 15);
-const INDEX: Field = Field(0, 11);
-const FILE_LOW: Field = Field(28, 3);
-const FILE_HIGH: Field = Field(11, 2);
-const MASK: Field = Field(16, 4);
-const RESULT_FLAGS: Field = Field(20, 4);
-const SHIFT: Field = Field(24, 4);
-const SWIZZLE: Field = Field(16, 8);
-const MODIFIER: Field = Field(24, 4);
-const USAGE: Field = Field(0, 5);
-const USAGE_INDEX: Field = Field(16, 4);
-const TEXTURE_TYPE: Field = Field(27, 4);
+const OPCODE: Field = bits(0, 16);
+const CONTROLS: Field = bits(16, 8);
+const LENGTH: Field = bits(24, 4);
+const COMMENT_LENGTH: Field = bits(16, 15);
+const INDEX: Field = bits(0, 11);
+const FILE_LOW: Field = bits(28, 3);
+const FILE_HIGH: Field = bits(11, 2);
+const MASK: Field = bits(16, 4);
+const RESULT_FLAGS: Field = bits(20, 4);
+const SHIFT: Field = bits(24, 4);
+const SWIZZLE: Field = bits(16, 8);
+const MODIFIER: Field = bits(24, 4);
+const USAGE: Field = bits(0, 5);
+const USAGE_INDEX: Field = bits(16, 4);
+const TEXTURE_TYPE: Field = bits(27, 4);
 
 /// The most words that one comment holds.
-pub(super) const LONGEST_COMMENT: usize = (1 << COMMENT_LENGTH.1) - 1;
-
-impl Field {
-    fn get(self, token: u32) -> u32 {
-        token >> self.0 & ((1 << self.1) - 1)
-    }
-
-    fn put(self, value: impl Into<u32>) -> u32 {
-        (value.into() & ((1 << self.1) - 1)) << self.0
-    }
-}
+pub(super) const LONGEST_COMMENT: usize = COMMENT_LENGTH.maximum() as usize;
 
 pub(super) fn usage_token(usage: Usage, index: u8) -> u32 {
     OPERAND | USAGE.put(usage.code()) | USAGE_INDEX.put(index)
@@ -163,7 +149,7 @@ fn read_register(reader: &mut Reader<'_>) -> Result<(u32, Register)> {
     if token & OPERAND == 0 {
         return Err(reader.last_place().error("an operand is missing"));
     }
-    let file: File = reader.decode(FILE_LOW.get(token) | FILE_HIGH.get(token) << FILE_LOW.1)?;
+    let file: File = reader.decode(FILE_LOW.get(token) | FILE_HIGH.get(token) << FILE_LOW.width)?;
     Ok((token, Register::new(file, INDEX.get(token) as u16)))
 }
 
@@ -238,7 +224,7 @@ fn write_operand(
     version: Version,
 ) {
     let file = register.file.code();
-    let name = FILE_LOW.put(file) | FILE_HIGH.put(file >> FILE_LOW.1) | INDEX.put(register.index);
+    let name = FILE_LOW.put(file) | FILE_HIGH.put(file >> FILE_LOW.width) | INDEX.put(register.index);
     tokens.push(OPERAND | name | fields | relative.map_or(0, |_| RELATIVE));
     if let Some(Relative { register, swizzle }) = relative.filter(|_| version.is_self_describing()) {
         write_operand(tokens, register, SWIZZLE.put(swizzle.0), None, version);

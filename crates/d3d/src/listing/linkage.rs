@@ -32,7 +32,7 @@ fn class_types(text: &mut String, mut table: Reader<'_>, count: u32) -> Result<(
     text.push_str("// Name                             ID CB Stride Texture Sampler\n");
     text.push_str("// ------------------------------ ---- --------- ------- -------\n");
     for id in 0..count {
-        let (name, [_, stride, textures, samplers]) = (table.name()?, half_words(&mut table)?);
+        let (name, [_, stride, textures, samplers]) = (table.name()?, table.half_words()?);
         put!(text, "// {:30} {id:4} {stride:9} {textures:7} {samplers:7}\n", one_line(&name));
     }
     text.push_str("//\n");
@@ -44,7 +44,7 @@ fn class_instances(text: &mut String, mut table: Reader<'_>, count: u32) -> Resu
     text.push_str("// Name                        Type CB CB Offset Texture Sampler\n");
     text.push_str("// --------------------------- ---- -- --------- ------- -------\n");
     for _ in 0..count {
-        let (name, [class, _, buffer, offset, texture, sampler]) = (table.name()?, half_words(&mut table)?);
+        let (name, [class, _, buffer, offset, texture, sampler]) = (table.name()?, table.half_words()?);
         let [texture, sampler] =
             [texture, sampler].map(|slot| if slot == u16::MAX { "-".into() } else { slot.to_string() });
         put!(text, "// {:27} {class:4} {buffer:2} {offset:9} {texture:>7} {sampler:>7}\n", one_line(&name));
@@ -76,9 +76,4 @@ fn slots(text: &mut String, mut table: Reader<'_>, count: u32, mut room: usize) 
         put!(text, "\n{RULE}");
     }
     Ok(())
-}
-
-fn half_words<const N: usize>(reader: &mut Reader<'_>) -> Result<[u16; N]> {
-    let (halves, _) = reader.bytes(2 * N)?.as_chunks();
-    Ok(std::array::from_fn(|index| u16::from_le_bytes(halves[index])))
 }

@@ -1,7 +1,7 @@
 //! Reflection to bytes, laid out in FXC's order.
 
 use super::*;
-use crate::bytes::Writer;
+use crate::bytes::{Writer, pair};
 use crate::{Chunk, Keyword, Tag};
 
 impl Reflection<'_> {
@@ -38,10 +38,6 @@ impl Reflection<'_> {
         tables.writer.fill(0, 0, &header[..sizes.header]);
         Chunk::new(Tag::RDEF, tables.writer.finish())
     }
-}
-
-fn pair(low: u16, high: u16) -> u32 {
-    u32::from(low) | u32::from(high) << 16
 }
 
 struct Tables<'a> {

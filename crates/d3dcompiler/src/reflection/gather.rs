@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::ptr;
 
-use prismc_base::{Id, Model, Result, Stage};
+use prismc_base::{Id, Model, Result};
 use prismc_d3d::code::{GlobalFlags, Opcode, Program};
 use prismc_d3d::d3dbc::Level9;
 use prismc_d3d::reflection::{self as chunk, TypeId, VariableFlags};
@@ -55,7 +55,7 @@ pub(super) fn gather(container: &Container<'_>, interface: Guid) -> Result<Refle
         MacroInstructions, ArrayInstructions, Cuts, Emits, OutputTopology, MaxOutputVertices,
     ];
     let description = Description {
-        version: version(program),
+        version: program.version_token(),
         creator: chunk.map_or(ptr::null(), |chunk| storage.string(&chunk.creator)),
         flags: chunk.map_or(0, |chunk| chunk.compile_flags),
         buffers: buffers.len() as u32,
@@ -93,14 +93,6 @@ pub(super) fn gather(container: &Container<'_>, interface: Guid) -> Result<Refle
         group_size: group.and_then(|group| group.words.first_chunk().copied()).unwrap_or_default(),
         requirements: requirements(&shader),
     })
-}
-
-fn version(program: &Program) -> u32 {
-    const STAGES: [Stage; 6] =
-        [Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain, Stage::Compute];
-    let (stage, Model(major, minor)) =
-        (STAGES.iter().position(|&stage| stage == program.stage), program.model);
-    (stage.unwrap_or(0) as u32) << 16 | u32::from(major << 4 | minor)
 }
 
 /// A `D3D_FEATURE_LEVEL`.

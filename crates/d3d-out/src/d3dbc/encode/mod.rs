@@ -19,7 +19,7 @@ use super::literals::Literals;
 use super::operator::{Code, Operation, Operator};
 use super::placement::{channel, swizzles};
 use super::swizzles::{Swizzles, Wanted, align_terms, lanes_of, read_mask};
-use crate::machine::{self, Allocation, Cell, Kind, Lane, Reading, partition};
+use crate::machine::{self, Allocation, Cell, Kind, Lane, Reading};
 use operands::{Held, Operand, Operands};
 
 /// How many scratch registers are rarely exceeded.
@@ -135,15 +135,10 @@ impl Encoder<'_> {
         }
     }
 
-    /// A copy's source may span registers. The part that reads the destination's own goes first.
+    /// A copy's source may span registers.
     fn copy(&mut self, operation: &Operation) {
         let (to, from) = (operation.result, operation.sources[0].lanes);
-        let home = |lane: Lane| lane.cell().map(|cell| self.allocation.homes[cell]);
-        let register = |lane: Lane| home(lane).map(|home| home.register);
-        let moved = (0..to.len()).filter(|&at| from[at].is_used() && home(to[at]) != home(from[at]));
-        let mut parts = partition(moved, |a, b| register(from[a]) == register(from[b]));
-        parts.sort_by_key(|part| register(from[part[0]]) != register(to[0]));
-        for part in parts {
+        for part in self.allocation.moves(to, from) {
             let sources = [machine::Source { lanes: from.pick(&part), ..operation.sources[0] }][..].into();
             self.compute(&Operation { result: to.pick(&part), sources, ..*operation });
         }

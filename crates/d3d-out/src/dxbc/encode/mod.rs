@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Interface;
 use super::operator::{Code, Operation, Operator, Register};
-use crate::machine::{Allocation, Kind, Lane, Modifier, Reading, Source, Vector, partition};
+use crate::machine::{Allocation, Kind, Lane, Modifier, Reading, Source, Vector};
 
 pub(super) fn encode(interface: &Interface<'_>, code: &Code, allocation: &Allocation) -> Vec<Instruction> {
     let encoder = Encoder { interface, code, allocation, model: interface.module.profile.model };
@@ -32,15 +32,10 @@ struct Encoder<'a> {
 }
 
 impl Encoder<'_> {
-    /// One move for each register that a copy reads. The one that it also writes goes first.
+    /// One move for each register that a copy reads.
     fn copy(&self, copy: &Operation, instructions: &mut Vec<Instruction>) {
         let (to, from) = (copy.result, copy.sources[0].lanes);
-        let home = |lane: Lane| lane.cell().map(|cell| self.allocation.homes[cell]);
-        let register = |lane: Lane| home(lane).map(|home| home.register);
-        let moved = from.positions().filter(|&at| home(from[at]) != home(to[at]));
-        let mut sets = partition(moved, |a, b| register(from[a]) == register(from[b]));
-        sets.sort_by_key(|set| register(from[set[0]]) != register(to[0]));
-        for set in sets {
+        for set in self.allocation.moves(to, from) {
             let (result, sources) = (to.pick(&set), smallvec::smallvec![from.pick(&set).into()]);
             peephole::append(
                 instructions,

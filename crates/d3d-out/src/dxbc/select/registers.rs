@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::address::{Address, Offset, Unit};
 use super::{Half, Selector, Site, halves, lanes_of};
 use crate::dxbc::bindings::Use;
-use crate::dxbc::operator::{ONE, Register};
-use crate::machine::{Kind, Lane, Reading, Source, Vector};
+use crate::dxbc::operator::Register;
+use crate::machine::{Kind, Lane, ONE, Reading, Source, Vector};
 
 /// The bytes of one register.
 const ROW: u32 = 16;

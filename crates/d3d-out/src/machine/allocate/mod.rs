@@ -17,7 +17,7 @@ use registers::Registers;
 use smallvec::SmallVec;
 
 use super::liveness::{Life, Time, gather_time, lives};
-use super::{Cell, Code, Kind, Opcode, Operation, Origin};
+use super::{Cell, Code, Kind, Lane, Opcode, Operation, Origin, Positions, Vector, partition};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Home {
@@ -34,6 +34,19 @@ pub(crate) struct Allocation {
 }
 
 impl Allocation {
+    /// The positions of a copy that have to move, in a set for each register that they come from. The
+    /// destination's own goes first, before the others overwrite it.
+    pub(crate) fn moves(&self, to: Vector, from: Vector) -> SmallVec<[Positions; 2]> {
+        let home = |lane: Lane| lane.cell().map(|cell| self.homes[cell]);
+        let register = |lane: Lane| home(lane).map(|home| home.register);
+        let moved = from.positions().filter(|&at| home(from[at]) != home(to[at]));
+        let mut sets = partition(moved, |a, b| register(from[a]) == register(from[b]));
+        if let Some(own) = sets.iter().position(|set| register(from[set[0]]) == register(to[0])) {
+            (0..own).rev().for_each(|earlier| sets.swap(earlier, earlier + 1));
+        }
+        sets
+    }
+
     /// The first operation that writes a register past so many.
     pub(crate) fn first_beyond<'c, O>(
         &self,
