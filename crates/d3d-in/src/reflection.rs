@@ -4,6 +4,7 @@ use prismc_base::{Budget, Result, Span};
 use prismc_d3d::d3dbc::ConstantTable;
 use prismc_d3d::d3dbc::constants::{self, RegisterSet};
 use prismc_d3d::reflection::{BaseType, Buffer, BufferKind, Reflection, TypeClass, TypeId, VariableFlags};
+use prismc_d3d::sort_by_key;
 use prismc_ir::{Class, ConstantFile, ConstantRange, Field, Number, Resource, SourceType, Uniform};
 
 const REGISTER: u32 = 16;
@@ -96,7 +97,7 @@ pub(crate) fn from_table(table: &ConstantTable, file: ConstantFile) -> Vec<Unifo
         ..Uniform::default()
     };
     let mut uniforms: Vec<_> = table.constants.iter().filter(|each| each.set == set).map(uniform).collect();
-    uniforms.sort_by_key(|uniform| uniform.offset);
+    sort_by_key(&mut uniforms, |uniform| uniform.offset);
     uniforms
 }
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use prismc_base::{Budget, Result, Span, Stage};
-use prismc_d3d::Keyword;
 use prismc_d3d::code::{
     self, File, Instruction, Opcode, Operand, ReturnType, SampleCount, SamplerMode, UavFlags,
 };
 use prismc_d3d::reflection::{Binding, BindingKind, Buffer, BufferKind, Reflection};
+use prismc_d3d::{Keyword, sort_by_key};
 use prismc_ir::{
     BufferRole, Data, DataId, Dimension, Flags, Image, Module, Number, Op, Register, Resource, ResourceKind,
     Scalar, Storage, Type, Value, VariableId,
@@ -57,8 +57,8 @@ pub(super) struct Resources {
 /// What only the declarations need.
 struct Declarer<'a> {
     module: &'a mut Module,
-    /// What reflection says, by file, space and first register.
-    reflected: BTreeMap<(File, u32, u32), &'a Binding<'a>>,
+    /// What reflection says, in the order of [`start`].
+    reflected: Vec<&'a Binding<'a>>,
     /// Its layouts, by name and by whether they are of an element.
     buffers: FxHashMap<(&'a str, bool), (&'a Reflection<'a>, &'a Buffer<'a>)>,
     reflected_bytes: Budget,
@@ -74,13 +74,14 @@ impl Resources {
         reflection: Option<&Reflection<'_>>,
         code: Code<'_>,
     ) -> Result<Self> {
-        let bindings = reflection.iter().flat_map(|reflection| &reflection.bindings);
+        let mut reflected: Vec<_> = reflection.iter().flat_map(|reflection| &reflection.bindings).collect();
+        sort_by_key(&mut reflected, |binding| start(binding));
         let buffers =
             reflection.iter().flat_map(|&whole| whole.buffers.iter().map(move |each| (whole, each)));
         let has_spaces = code.program.has_spaces();
         let mut declarer = Declarer {
             module,
-            reflected: bindings.map(|each| ((each.kind.file(), each.space, each.register), each)).collect(),
+            reflected,
             buffers: buffers
                 .map(|pair| ((reflection::binding_name(pair.1), pair.1.kind == BufferKind::Element), pair))
                 .collect(),
@@ -139,9 +140,10 @@ impl Declarer<'_> {
         self.taken.insert((file, space, first), last);
 
         // Before model 5.1 each element of an array is declared alone, and reflection lists the array.
-        let reflected = self.reflected.range((file, space, 0)..=(file, space, first)).next_back();
-        let reflected =
-            reflected.map(|(_, &each)| each).filter(|each| first - each.register < each.count.max(1));
+        let earlier = self.reflected.partition_point(|each| start(each) <= (file, space, first));
+        let reflected = self.reflected[..earlier].last().copied().filter(|each| {
+            (each.kind.file(), each.space) == (file, space) && first - each.register < each.count.max(1)
+        });
         let name = match reflected {
             Some(binding) if binding.count > 1 && !self.has_spaces => {
                 format!("{}[{}]", binding.name, first - binding.register)
@@ -242,6 +244,10 @@ impl Declarer<'_> {
         };
         table.intern(data)
     }
+}
+
+fn start(binding: &Binding<'_>) -> (File, u32, u32) {
+    (binding.kind.file(), binding.space, binding.register)
 }
 
 fn typed(declaration: &Instruction) -> Result<Shape> {

@@ -72,7 +72,9 @@ pub(super) fn align_terms(sources: [Wanted; 2], terms: usize) -> [Wanted; 2] {
     // Sorting by the lanes of one source makes that one the identity, if anything does.
     let sorted = sources.map(|wanted| {
         let mut order = [0, 1, 2, 3];
-        order[..terms].sort_by_key(|&term| wanted[term]);
+        for term in 0..terms {
+            order[(0..terms).filter(|&other| (wanted[other], other) < (wanted[term], term)).count()] = term;
+        }
         reorder(order)
     });
     [sources, sorted[0], sorted[1]].into_iter().min_by_key(misfits).expect("there are three")

@@ -5,11 +5,12 @@
 
 use std::ops::Index;
 
-use prismc_base::{Diagnostic, Model, Position, Result};
+use prismc_base::{Arena, Diagnostic, Model, Position, Result};
 use prismc_d3d::code::{
     Class, Dimension, File, Indexing, Instruction, Opcode, Operand, ReturnType, SampleCount, SamplerMode,
     Selection, Swizzle, UavFlags,
 };
+use prismc_d3d::{sort_by, sort_by_key};
 use prismc_ir::{
     self as ir, BufferRole, Data, Module, Number, Op, RegisterClass, Resource, ResourceKind, Variable,
     VariableId,
@@ -98,7 +99,9 @@ impl<'m> Bindings<'m> {
         list.iter_mut().filter(is_constant).zip(0..).for_each(|(binding, id)| binding.id = id);
         let rank =
             |file| [File::Sampler, File::Resource, File::Uav].iter().take_while(|&&it| it != file).count();
-        list.sort_by_key(|binding| (rank(binding.file), binding.resource.register.space, binding.register));
+        sort_by_key(&mut list, |binding| {
+            (rank(binding.file), binding.resource.register.space, binding.register)
+        });
         for class in list.chunk_by_mut(|a, b| a.file == b.file) {
             for (binding, id) in class.iter_mut().zip(0..) {
                 if !has_ranges {
@@ -187,7 +190,7 @@ impl<'m> Bindings<'m> {
     pub(super) fn declarations(&self) -> impl Iterator<Item = Instruction> {
         let (mut constant, others): (Vec<_>, Vec<_>) =
             self.iter().partition(|it| it.file == File::ConstantBuffer);
-        constant.sort_by_key(|binding| binding.declared_as);
+        sort_by_key(&mut constant, |binding| binding.declared_as);
         constant.into_iter().chain(others).map(|binding| binding.declaration(self.has_ranges))
     }
 }
@@ -202,19 +205,22 @@ impl<'m> Index<usize> for Bindings<'m> {
 
 /// In the order of the source.
 fn used_resources(module: &Module, has_ranges: bool) -> Vec<(VariableId, Option<u32>)> {
-    let mut used = Vec::new();
+    let (mut used, mut latest) =
+        (Vec::new(), Arena::<VariableId, Option<Option<u32>>>::filled(None, module.variables.len()));
     for function in module.entry_points().map(|entry| &module.functions[entry]) {
         for instruction in &function.instructions {
             let operands = function.operands(instruction);
             let element = (instruction.op == Op::Element && !has_ranges)
                 .then(|| module.constants.splat(operands[1]).unwrap_or(0) as u32);
-            let variables = operands.iter().filter_map(|operand| operand.variable());
-            used.extend(
-                variables.filter(|&id| module.variables[id].resource().is_some()).map(|id| (id, element)),
-            );
+            for id in operands.iter().filter_map(|operand| operand.variable()) {
+                // Most uses repeat the one before, and would only lengthen the sort.
+                if module.variables[id].resource().is_some() && latest[id].replace(element) != Some(element) {
+                    used.push((id, element));
+                }
+            }
         }
     }
-    used.sort_unstable();
+    sort_by(&mut used, Ord::cmp);
     used.dedup();
     used
 }

@@ -8,6 +8,7 @@ use prismc_d3d::reflection::{
     self, BaseType, BindingFlags, BindingKind, Buffer, BufferKind, Member, NO_PRESHADER, Reflection, Slots,
     Type, TypeClass, TypeId, Variable, VariableFlags, ViewDimension,
 };
+use prismc_d3d::sort_by_key;
 use prismc_ir::{BufferRole, Class, Module, Number, ResourceKind, SourceType, Uniform};
 use rustc_hash::FxHashMap;
 
@@ -21,7 +22,7 @@ pub(super) fn reflect<'m>(module: &'m Module, bindings: &Bindings<'m>, compile_f
     let model = module.profile.model;
     let mut layouts = Layouts { bindings, model, types: Arena::default(), known: FxHashMap::default() };
     let mut blocks: Vec<_> = bindings.iter().filter(|binding| is_block(binding)).collect();
-    blocks.sort_by_key(|binding| binding.declared_as);
+    sort_by_key(&mut blocks, |binding| binding.declared_as);
     let mut buffers: Vec<_> = blocks.into_iter().map(|binding| layouts.block(binding)).collect();
     buffers.extend(bindings.iter().filter(|binding| binding.stride > 0).filter_map(|it| layouts.element(it)));
     Reflection {

@@ -3,6 +3,7 @@
 use prismc_base::{Diagnostic, Result, Stage};
 use prismc_d3d::code::{self, File, Instruction, Opcode, Operand, Precision, Selection, SystemName};
 use prismc_d3d::signature::{ComponentType, Element, SystemValue};
+use prismc_d3d::sort_by_key;
 use prismc_ir::{
     Builtin, Data, Domain, Interpolation, Module, Number, Op, Packing, Rate, Sampling, Storage, Variable,
     VariableId, Varying,
@@ -128,8 +129,8 @@ impl<'m> Varyings<'m> {
                 None => {}
             }
         }
-        ports.sort_by_key(|(_, port)| {
-            let own = (!port.has_row()).then_some(&port.varying.semantic);
+        sort_by_key(&mut ports, |(_, port)| {
+            let own: Option<&'m str> = (!port.has_row()).then_some(&port.varying.semantic);
             (port.varying.stream, own, port.row, port.mask.trailing_zeros())
         });
         let numbers = ports.iter().enumerate().map(|(number, (id, _))| (*id, number)).collect();

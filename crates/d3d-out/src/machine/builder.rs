@@ -104,8 +104,8 @@ impl<O: Opcode> Builder<O> {
             let (origin, region) = (self.next_origin(), self.region());
             let key = |position: usize| {
                 let mut key = Key { opcode, saturate, precise, sources: read(position) };
-                if opcode.is_commutative() {
-                    key.sources[..2].sort_unstable();
+                if opcode.is_commutative() && key.sources[0] > key.sources[1] {
+                    key.sources.swap(0, 1);
                 }
                 key
             };

@@ -110,9 +110,9 @@ impl Level9 {
     pub fn add_to(&self, container: &mut Container<'_>) {
         const ORDER: [Tag; 5] = [Tag::AON9, Tag::SHDR, Tag::SHEX, Tag::STAT, Tag::RDEF];
         container.chunks.push(self.write());
-        container
-            .chunks
-            .sort_by_key(|chunk| ORDER.iter().position(|&tag| tag == chunk.tag).unwrap_or(ORDER.len()));
+        crate::sort_by_key(&mut container.chunks, |chunk| {
+            ORDER.iter().position(|&tag| tag == chunk.tag).unwrap_or(ORDER.len())
+        });
     }
 
     fn write(&self) -> Chunk<'static> {

@@ -25,7 +25,9 @@ pub(super) fn table(comments: &[Cursor<'_>], version: Version) -> Result<Option<
                 .collect::<Result<_>>()?;
         }
     }
-    constants.sort_by(|left: &Constant, right| (&left.name, right.set).cmp(&(&right.name, left.set)));
+    crate::sort_by(&mut constants, |left: &Constant, right| {
+        (&left.name, right.set).cmp(&(&right.name, left.set))
+    });
     Ok((creator.is_some() || !constants.is_empty()).then(|| ConstantTable {
         creator: creator.unwrap_or("prismc").into(),
         target: version.profile().to_string(),

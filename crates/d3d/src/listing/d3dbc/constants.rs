@@ -28,7 +28,7 @@ pub(super) fn table(text: &mut String, table: &ConstantTable) {
         ""
     );
     let mut constants: Vec<_> = table.constants.iter().collect();
-    constants.sort_by_key(|constant| (constant.set, constant.register));
+    crate::sort_by_key(&mut constants, |constant| (constant.set, constant.register));
     for constant in constants {
         let (name, set) = (one_line(&constant.name), constant.set.name());
         put!(text, "//   {name:width$} {set}{:<4} {:4}\n", constant.register, constant.count);
