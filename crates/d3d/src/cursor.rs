@@ -35,6 +35,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// What is left, from its first character that isn't white space.
+    #[inline(never)]
     pub(crate) fn rest(&mut self) -> &'a str {
         self.rest = self.rest.trim_start();
         self.rest
@@ -132,13 +133,24 @@ impl<'a> Cursor<'a> {
         Some(value)
     }
 
+    /// The same for the names of so many numbers, of which the first wins a tie.
+    #[inline(never)]
+    fn longest_numbered(&mut self, count: usize, name: fn(usize) -> &'static str) -> Option<usize> {
+        self.longest((0..count).rev().map(|number| (number, name(number))))
+    }
+
     pub(crate) fn eat_keyword<K: Keyword>(&mut self) -> Option<K> {
-        self.longest(K::ALL.iter().rev().map(|&value| (value, value.name())))
+        self.longest_numbered(K::ALL.len(), |number| K::ALL[number].name()).map(|number| K::ALL[number])
     }
 
     pub(crate) fn keyword<K: Keyword>(&mut self) -> Result<K> {
-        let article = if K::SUBJECT.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
-        self.eat_keyword().ok_or_else(|| self.expected(format_args!("{article} {}", K::SUBJECT)))
+        self.eat_keyword().ok_or_else(|| self.expected_one(K::SUBJECT))
+    }
+
+    #[cold]
+    fn expected_one(&self, subject: &str) -> Error {
+        let article = if subject.starts_with(['a', 'e', 'i', 'o']) { "an" } else { "a" };
+        self.expected(format_args!("{article} {subject}"))
     }
 
     /// A decimal or hexadecimal integer. A negative one is in two's complement.

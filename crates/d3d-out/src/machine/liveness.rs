@@ -82,11 +82,11 @@ struct Open {
     exits: SmallVec<[u32; 2]>,
 }
 
-fn blocks<O: Opcode>(code: &Code<O>) -> Vec<Block> {
+/// `markers` are the operations of [`Kind::Flow`], with their indices.
+fn blocks(markers: &[(usize, Flow)]) -> Vec<Block> {
     let mut blocks = vec![Block { start: 0, end: Time::MAX, predecessors: SmallVec::new(), sequence: 0 }];
     let mut open = Vec::<Open>::new();
-    for (index, operation) in code.operations.iter().enumerate() {
-        let Kind::Flow(flow) = operation.kind else { continue };
+    for &(index, flow) in markers {
         let current = blocks.len() as u32 - 1;
         let (mut next, mut sequence) = (SmallVec::new(), current + 1);
         match flow {
@@ -128,29 +128,28 @@ fn blocks<O: Opcode>(code: &Code<O>) -> Vec<Block> {
     blocks
 }
 
-/// A read of what an earlier block wrote.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Read {
-    cell: Cell,
-    time: Time,
-    block: u32,
-}
-
 pub(super) fn lives<O: Opcode>(code: &Code<O>) -> Arena<Cell, Life> {
     let mut lives = Arena::<Cell, Life>::filled(Life::default(), code.origins.len());
-    let blocks = blocks(code);
     // A cell that is read only after a write in the same block needs no walk.
-    let (mut distant, mut block) = (Vec::new(), 0);
+    let (mut distant, mut markers, mut start) = (Vec::new(), Vec::new(), 0);
     for (index, operation) in code.operations.iter().enumerate() {
-        let (start, time) = (blocks[block as usize].start, read_time(index));
+        let time = read_time(index);
         code.for_each_read(operation, |cell| match lives[cell].0.last_mut() {
             Some(run) if run.0 >= start => run.1 = time,
-            _ => distant.push(Read { cell, time, block }),
+            _ => distant.push((cell.0, time)),
         });
         operation.result.cells().for_each(|cell| lives[cell].0.push((write_time(index), write_time(index))));
-        block += u32::from(matches!(operation.kind, Kind::Flow(_)));
+        if let Kind::Flow(flow) = operation.kind {
+            markers.push((index, flow));
+            start = gather_time(index + 1);
+        }
     }
+    walk_back(&blocks(&markers), distant, &mut lives);
+    lives
+}
 
+/// Extends lives to the `distant` reads, of what an earlier block wrote. Each is a cell's number and a time.
+fn walk_back(blocks: &[Block], mut distant: Vec<(u32, Time)>, lives: &mut Arena<Cell, Life>) {
     distant.sort_unstable();
     let mut by_sequence: Vec<(u32, u32)> = blocks.iter().map(|block| block.sequence).zip(0..).collect();
     by_sequence.sort_unstable();
@@ -162,14 +161,15 @@ pub(super) fn lives<O: Opcode>(code: &Code<O>) -> Arena<Cell, Life> {
         Some(by_sequence[by_sequence.partition_point(is_before)].1).filter(|to| from - to > LEAST_LEAP)
     };
     let (mut visited, mut pending, mut runs) = (vec![usize::MAX; blocks.len()], Vec::new(), Vec::new());
-    for reads in distant.chunk_by(|a, b| a.cell == b.cell) {
-        let cell = reads[0].cell;
+    for mut reads in distant.chunk_by(|a, b| a.0 == b.0) {
+        let cell = Cell(reads[0].0);
         let written = &mut lives[cell].0;
-        for read in reads {
-            runs.push((blocks[read.block as usize].start, read.time));
-        }
-        for same_block in reads.chunk_by(|a, b| a.block == b.block) {
-            pending.extend_from_slice(&blocks[same_block[0].block as usize].predecessors);
+        // Only the last read of each block counts.
+        while let Some(&(_, time)) = reads.last() {
+            let block = &blocks[blocks.partition_point(|block| block.end < time)];
+            runs.push((block.start, time));
+            pending.extend_from_slice(&block.predecessors);
+            reads = &reads[..reads.partition_point(|read| read.1 < block.start)];
         }
         while let Some(number) = pending.pop() {
             if std::mem::replace(&mut visited[number as usize], cell.index()) == cell.index() {
@@ -197,5 +197,4 @@ pub(super) fn lives<O: Opcode>(code: &Code<O>) -> Arena<Cell, Life> {
             }
         }
     }
-    lives
 }

@@ -67,10 +67,10 @@ struct Binding {
 fn clause<'a>(
     text: &mut Cursor<'a>,
     class: Class,
-    mut argument: impl FnMut(&str, &mut Cursor<'a>) -> Result<bool>,
+    argument: &mut dyn FnMut(&str, &mut Cursor<'a>) -> Result<bool>,
 ) -> Result<Binding> {
     let (mut register, mut space, mut seen) = (None, 0, Vec::new());
-    let wanted = format!("a `{}` register", class.letter());
+    let wanted = |article: &str| format!("{article} `{}` register", class.letter());
     text.expect("(")?;
     loop {
         let start = *text;
@@ -88,10 +88,10 @@ fn clause<'a>(
         } else {
             let number = word.strip_prefix(class.letter()).and_then(|digits| digits.parse().ok());
             let number = number.filter(|_| register.is_none());
-            register = Some(number.ok_or_else(|| start.expected(format_args!("one {}", &wanted[2..])))?);
+            register = Some(number.ok_or_else(|| start.expected(wanted("one")))?);
         }
         if !text.eat(",") {
-            let register = register.ok_or_else(|| text.expected(&wanted))?;
+            let register = register.ok_or_else(|| text.expected(wanted("a")))?;
             return text.expect(")").map(|()| Binding { register, space });
         }
     }
@@ -99,7 +99,7 @@ fn clause<'a>(
 
 fn constants(text: &mut Cursor<'_>) -> Result<Parameter> {
     let (start, mut words, mut visibility) = (*text, None, Visibility::All);
-    let Binding { register, space } = clause(text, Class::ConstantBuffer, |name, text| {
+    let Binding { register, space } = clause(text, Class::ConstantBuffer, &mut |name, text| {
         match name {
             "num32bitconstants" => words = Some(number(text)?),
             "visibility" => visibility = text.keyword()?,
@@ -113,7 +113,7 @@ fn constants(text: &mut Cursor<'_>) -> Result<Parameter> {
 
 fn descriptor(text: &mut Cursor<'_>, class: Class, version: Version) -> Result<Parameter> {
     let (mut flags, mut visibility) = (0, Visibility::All);
-    let Binding { register, space } = clause(text, class, |name, text| {
+    let Binding { register, space } = clause(text, class, &mut |name, text| {
         match name {
             "flags" => flags = descriptor_flags(text, words::DESCRIPTOR_FLAGS, version)?,
             "visibility" => visibility = text.keyword()?,
@@ -145,7 +145,7 @@ fn table(text: &mut Cursor<'_>, version: Version) -> Result<Parameter> {
 
 fn range(text: &mut Cursor<'_>, class: Class, version: Version) -> Result<Range> {
     let (mut count, mut flags, mut offset) = (1, 0, Range::APPEND);
-    let Binding { register, space } = clause(text, class, |name, text| {
+    let Binding { register, space } = clause(text, class, &mut |name, text| {
         match name {
             "numdescriptors" if text.eat("unbounded") => count = Range::UNBOUNDED,
             "numdescriptors" => count = number(text)?,
@@ -172,7 +172,7 @@ fn sampler(text: &mut Cursor<'_>) -> Result<StaticSampler> {
         space: 0,
         visibility: Visibility::All,
     };
-    let Binding { register, space } = clause(text, Class::Sampler, |name, text| {
+    let Binding { register, space } = clause(text, Class::Sampler, &mut |name, text| {
         match name {
             "filter" => {
                 sampler.filter =

@@ -8,46 +8,66 @@ use super::groups::{GroupId, Groups, Rigidity, Seat};
 use crate::machine::liveness::{Life, gather_time, read_time};
 use crate::machine::{Code, Kind, Lane, Opcode, Operation, Reading, Source, Vector, partition};
 
-/// A source that is spread out, in one block.
+/// A source whose lanes lie in several registers.
+struct Need {
+    operation: usize,
+    source: usize,
+    key: Key,
+    /// The lanes that serve for it, once they have been gathered.
+    gathered: Vector,
+}
+
+/// Its block, its lanes, and whether they are a pair. One gathering serves all with the same key.
 type Key = (usize, Vector, bool);
+
+/// The operation that a copy goes before, its result and its source.
+type Move = (usize, Vector, Vector);
 
 /// Returns the indices of the copies that it adds.
 pub(super) fn gather<O: Opcode>(code: &mut Code<O>, groups: &mut Groups) -> Vec<usize> {
-    // The last operation that reads each, and the lanes that serve for it once it has been gathered.
-    let mut spread = FxHashMap::<Key, (usize, Option<Vector>)>::default();
     let (mut needs, mut block) = (Vec::new(), 0);
     for (index, operation) in code.operations.iter().enumerate().filter(|(_, it)| it.kind != Kind::Copy) {
         for (number, source) in operation.sources.iter().enumerate() {
             if !is_together(source, groups) {
                 let key = (block, source.lanes, source.reading == Reading::Pair);
-                spread.insert(key, (index, None));
-                needs.push((index, number, key));
+                needs.push(Need { operation: index, source: number, key, gathered: source.lanes });
             }
         }
         block += usize::from(matches!(operation.kind, Kind::Flow(_)));
     }
-
-    let mut copies = Vec::new();
-    for (index, number, key) in needs {
-        let (last, gathered) = spread.get_mut(&key).expect("it was noted");
-        let (_, lanes, is_pair) = key;
-        code.operations[index].sources[number].lanes = *gathered.get_or_insert_with(|| {
-            let life = Life::between(gather_time(index), read_time(*last));
-            let gathered = if is_pair { pair(groups, lanes, &life) } else { unite(groups, lanes, &life) };
-            let moved = (0..lanes.len())
-                .filter(|&at| lanes[at] != gathered[at] && !gathered[..at].contains(&gathered[at]));
-            for set in partition(moved, |a, b| lanes[a].bank() == lanes[b].bank()) {
-                copies.push((index, gathered.pick(&set), lanes.pick(&set)));
-            }
-            gathered
-        });
+    let copies = meet(&mut needs, groups);
+    for need in needs {
+        code.operations[need.operation].sources[need.source].lanes = need.gathered;
     }
     let added = copies.iter().enumerate().map(|(earlier, copy)| earlier + copy.0).collect();
     insert(code, copies);
     added
 }
 
-fn insert<O: Opcode>(code: &mut Code<O>, copies: Vec<(usize, Vector, Vector)>) {
+/// Gathers the lanes of each need, and gives the copies that this takes.
+fn meet(needs: &mut [Need], groups: &mut Groups) -> Vec<Move> {
+    // The last operation that reads each, and what has been gathered for it.
+    let mut shared: FxHashMap<Key, (usize, Option<Vector>)> =
+        needs.iter().map(|need| (need.key, (need.operation, None))).collect();
+    let mut copies = Vec::new();
+    for need in needs {
+        let (last, gathered) = shared.get_mut(&need.key).expect("it was noted");
+        let (_, lanes, is_pair) = need.key;
+        need.gathered = *gathered.get_or_insert_with(|| {
+            let life = Life::between(gather_time(need.operation), read_time(*last));
+            let gathered = if is_pair { pair(groups, lanes, &life) } else { unite(groups, lanes, &life) };
+            let moved = (0..lanes.len())
+                .filter(|&at| lanes[at] != gathered[at] && !gathered[..at].contains(&gathered[at]));
+            for set in partition(moved, |a, b| lanes[a].bank() == lanes[b].bank()) {
+                copies.push((need.operation, gathered.pick(&set), lanes.pick(&set)));
+            }
+            gathered
+        });
+    }
+    copies
+}
+
+fn insert<O: Opcode>(code: &mut Code<O>, copies: Vec<Move>) {
     if copies.is_empty() {
         return;
     }

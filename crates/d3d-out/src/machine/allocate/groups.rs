@@ -81,6 +81,19 @@ impl Groups {
         self.groups.push(Group { rigidity, ..Group::default() })
     }
 
+    /// Adds a group with one track for each cell, and takes their lives.
+    pub(super) fn form(
+        &mut self,
+        cells: &mut dyn Iterator<Item = Cell>,
+        rigidity: Rigidity,
+        lives: &mut Arena<Cell, Life>,
+    ) {
+        let group = self.add_group(rigidity);
+        for (cell, track) in cells.zip(0..) {
+            self.sit(cell, Seat { group, track }, std::mem::take(&mut lives[cell]));
+        }
+    }
+
     pub(super) fn seat(&self, cell: Cell) -> Seat {
         self.seats[cell].expect("a cell that is read has a seat")
     }

@@ -10,7 +10,7 @@ mod groups;
 mod guided;
 mod registers;
 
-use groups::{Group, GroupId, Groups, Rigidity, Seat};
+use groups::{Group, GroupId, Groups, Rigidity};
 pub(crate) use guided::{Guide, Homes};
 use prismc_base::{Arena, Id};
 use registers::Registers;
@@ -85,7 +85,7 @@ fn form_groups<O: Opcode>(code: &mut Code<O>) -> (Groups, Vec<usize>) {
     code.operations.retain(|operation| operation.kind != Kind::Removed);
     let mut groups = first_groups(code);
     for copy in code.operations.iter().filter(|operation| operation.kind == Kind::Copy) {
-        coalesce(&mut groups, copy);
+        coalesce(&mut groups, copy.result, copy.sources[0].lanes);
     }
     let added = gather::gather(code, &mut groups);
     (groups, added)
@@ -97,28 +97,22 @@ fn first_groups<O: Opcode>(code: &Code<O>) -> Groups {
         groups: Vec::with_capacity(code.operations.len()).into(),
         seats: Arena::filled(None, code.origins.len()),
     };
-    let mut form = |cells: &mut dyn Iterator<Item = Cell>, rigidity| {
-        let group = groups.add_group(rigidity);
-        for (cell, track) in cells.zip(0..) {
-            groups.sit(cell, Seat { group, track }, std::mem::take(&mut lives[cell]));
-        }
-    };
     for operation in &code.operations {
         if operation.kind != Kind::Copy && operation.result.cells().next().is_some() {
             let rigidity = if operation.kind == Kind::Pair { Rigidity::Pairs } else { Rigidity::Free };
-            form(&mut operation.result.cells(), rigidity);
+            groups.form(&mut operation.result.cells(), rigidity, &mut lives);
         }
     }
     for (first, &origin) in code.origins.iter().filter(|&(cell, &origin)| origin == Origin::Variable(cell.0))
     {
-        let following = (first.0..).map(Cell);
-        form(&mut following.take_while(|&cell| code.origins.get(cell) == Some(&origin)), Rigidity::Free);
+        let mut cells = (first.0..).map(Cell).take_while(|&cell| code.origins.get(cell) == Some(&origin));
+        groups.form(&mut cells, Rigidity::Free, &mut lives);
     }
     groups
 }
 
-fn coalesce<O>(groups: &mut Groups, copy: &Operation<O>) {
-    let pairs = || copy.result.cells().zip(copy.sources[0].lanes.cells());
+fn coalesce(groups: &mut Groups, result: Vector, source: Vector) {
+    let pairs = || result.cells().zip(source.cells());
     for (to, from) in pairs() {
         let (to, from) = (groups.seat(to).group, groups.seat(from).group);
         if to != from {
