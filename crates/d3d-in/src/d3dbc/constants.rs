@@ -1,35 +1,50 @@
 //! The `c`, `i` and `b` registers: defined by the shader, or else loaded from their buffers.
 
-use std::collections::BTreeMap;
-
 use prismc_base::Result;
 use prismc_d3d::d3dbc::{ConstantTable, File, Opcode, Program, Register, Source};
 use prismc_ir::{Constant, ConstantFile, Module, Op, Scalar, Storage, Type, Value, VariableId};
 
 use super::{Lifter, VECTOR, each_declaration};
-use crate::{reflection, require};
+use crate::{invalid, reflection, require};
 
 const INTEGERS: Type = Type::new(Scalar::I32, 4);
-const FILES: [ConstantFile; 3] = [ConstantFile::Float, ConstantFile::Integer, ConstantFile::Bool];
 /// The `c` registers that an index can reach in a vertex shader, and in a pixel shader.
 const INDEXABLE: [u32; 2] = [256, 224];
 
 pub(super) struct Constants {
-    /// A `def` holds for the whole program, wherever it stands.
-    defined: BTreeMap<(usize, u16), [u32; 4]>,
-    /// The buffer of each of [`FILES`].
+    defined: Definitions,
+    /// The buffer of each [`ConstantFile`].
     buffers: [VariableId; 3],
     floats: u32,
+    /// The lowest `c` register that is defined.
+    first_defined: Option<u16>,
     /// For indexing: the defined `c` registers from the first to the last, and which those are.
     tables: Option<[VariableId; 2]>,
 }
 
-/// A constant register's place in [`FILES`], and its number.
-fn locate(register: Register) -> Option<(usize, u16)> {
+/// For each [`ConstantFile`], its registers up to the last that is defined. A `def` holds for the whole
+/// program, wherever it stands.
+#[derive(Default)]
+struct Definitions([Vec<Option<[u32; 4]>>; 3]);
+
+impl Definitions {
+    fn get(&self, file: ConstantFile, number: u16) -> Option<[u32; 4]> {
+        *self.0[file as usize].get(usize::from(number))?
+    }
+
+    fn set(&mut self, file: ConstantFile, number: u16, words: [u32; 4]) {
+        let (registers, number) = (&mut self.0[file as usize], usize::from(number));
+        registers.resize(registers.len().max(number + 1), None);
+        registers[number] = Some(words);
+    }
+}
+
+/// A constant register's file, and its number there.
+fn locate(register: Register) -> Option<(ConstantFile, u16)> {
     match register.file {
-        File::Integer => Some((1, register.index)),
-        File::Bool => Some((2, register.index)),
-        _ => Some((0, register.constant()?)),
+        File::Integer => Some((ConstantFile::Integer, register.index)),
+        File::Bool => Some((ConstantFile::Bool, register.index)),
+        _ => Some((ConstantFile::Float, register.constant()?)),
     }
 }
 
@@ -40,13 +55,14 @@ impl Constants {
         table: Option<&ConstantTable>,
     ) -> Result<Self> {
         const DEFINITIONS: [Opcode; 3] = [Opcode::Def, Opcode::DefI, Opcode::DefB];
-        let mut defined = BTreeMap::new();
+        let mut defined = Definitions::default();
         each_declaration(program, &DEFINITIONS, |definition, destination| {
-            let place =
-                locate(destination.register).filter(|place| DEFINITIONS[place.0] == definition.opcode);
+            let place = locate(destination.register)
+                .filter(|place| DEFINITIONS[place.0 as usize] == definition.opcode);
             let words = std::array::from_fn(|lane| definition.words.get(lane).copied().unwrap_or(0));
-            defined.extend(place.map(|place| (place, words)));
-            require(place.is_some(), "this defines the wrong kind of register")
+            let (file, number) = place.ok_or_else(|| invalid("this defines the wrong kind of register"))?;
+            defined.set(file, number, words);
+            Ok(())
         })?;
 
         let mut counts = [1; 3];
@@ -55,21 +71,29 @@ impl Constants {
             for (source, position) in instruction.sources.iter().zip(0..) {
                 let Some((file, number)) = locate(source.register) else { continue };
                 let rows = if position == 1 { rows } else { 1 };
-                let last = (number..number + rows).rfind(|&row| !defined.contains_key(&(file, row)));
+                let last = (number..number + rows).rfind(|&row| defined.get(file, row).is_none());
                 let indexable = source.relative.map(|_| INDEXABLE[usize::from(program.version.is_pixel())]);
-                counts[file] =
-                    counts[file].max(last.map_or(0, |last| u32::from(last) + 1)).max(indexable.unwrap_or(0));
+                let count: &mut u32 = &mut counts[file as usize];
+                *count = (*count).max(last.map_or(0, |last| u32::from(last) + 1)).max(indexable.unwrap_or(0));
             }
         }
         let buffers = std::array::from_fn(|file| {
-            let buffer = module.add_constant_file(FILES[file], counts[file]);
+            let buffer = module.add_constant_file(ConstantFile::ALL[file], counts[file]);
             if let (Storage::Resource(resource), Some(table)) = (&mut module.variables[buffer].storage, table)
             {
-                resource.uniforms = reflection::from_table(table, FILES[file]);
+                resource.uniforms = reflection::from_table(table, ConstantFile::ALL[file]);
             }
             buffer
         });
-        Ok(Self { defined, buffers, floats: counts[0], tables: None })
+        let first_defined =
+            defined.0[ConstantFile::Float as usize].iter().position(Option::is_some).map(|it| it as u16);
+        Ok(Self {
+            defined,
+            first_defined,
+            buffers,
+            floats: counts[ConstantFile::Float as usize],
+            tables: None,
+        })
     }
 }
 
@@ -78,7 +102,7 @@ impl Lifter<'_> {
     pub(super) fn float_constant(&mut self, number: u16, offset: Option<Value>) -> Value {
         let value = match offset {
             Some(offset) => self.indexed_constant(number, offset),
-            None => self.constant_register(0, number, VECTOR),
+            None => self.constant_register(ConstantFile::Float, number, VECTOR),
         };
         if !self.state.version.is_pixel() || self.state.version.model.0 > 1 {
             return value;
@@ -90,25 +114,26 @@ impl Lifter<'_> {
     /// A loop's count, start and step.
     pub(super) fn integer_constant(&mut self, source: &Source) -> Result<Value> {
         require(source.register.file == File::Integer, "a loop needs an `i` register")?;
-        Ok(self.constant_register(1, source.register.index, INTEGERS))
+        Ok(self.constant_register(ConstantFile::Integer, source.register.index, INTEGERS))
     }
 
     pub(super) fn bool_constant(&mut self, number: u16) -> Value {
-        if let Some(words) = self.state.constants.defined.get(&(2, number)) {
+        if let Some(words) = self.state.constants.defined.get(ConstantFile::Bool, number) {
             return self.builder.bool(words[0] != 0);
         }
         let path = [number / 4, number % 4].map(|step| self.builder.u32(step.into()));
-        let word = self.builder.load(Type::I32, self.state.constants.buffers[2], &path);
+        let word =
+            self.builder.load(Type::I32, self.state.constants.buffers[ConstantFile::Bool as usize], &path);
         self.builder.with_bits(Op::INe, word, 0)
     }
 
-    fn constant_register(&mut self, file: usize, number: u16, ty: Type) -> Value {
+    fn constant_register(&mut self, file: ConstantFile, number: u16, ty: Type) -> Value {
         let (constants, builder) = (&self.state.constants, &mut self.builder);
-        match constants.defined.get(&(file, number)) {
+        match constants.defined.get(file, number) {
             Some(words) => builder.constant(Constant::from_lanes(ty, |lane| words[lane].into())),
             None => {
                 let index = builder.u32(number.into());
-                builder.load(ty, constants.buffers[file], &[index])
+                builder.load(ty, constants.buffers[file as usize], &[index])
             }
         }
     }
@@ -119,17 +144,17 @@ impl Lifter<'_> {
         let index = builder.with_bits(Op::IAdd, offset, number.into());
         let clamped = builder.with_bits(Op::UMin, index, (constants.floats - 1).into());
         let (is_inside, zero) = (builder.binary(Op::IEq, clamped, index), builder.zero(VECTOR));
-        let loaded = builder.load(VECTOR, constants.buffers[0], &[clamped]);
+        let loaded = builder.load(VECTOR, constants.buffers[ConstantFile::Float as usize], &[clamped]);
         let loaded = builder.select(is_inside, loaded, zero);
 
-        let mut numbers = constants.defined.range(..(1, 0)).map(|(place, _)| place.1);
-        let Some(first) = numbers.next() else { return loaded };
+        let floats = &constants.defined.0[ConstantFile::Float as usize];
+        let Some(first) = constants.first_defined else { return loaded };
         // The tables end with an undefined register, which stands for all outside them.
-        let span = first..=numbers.next_back().unwrap_or(first) + 1;
+        let span = first..=floats.len() as u16;
         let [values, flags] = *constants.tables.get_or_insert_with(|| {
             [VECTOR, Type::I32].map(|ty| {
                 let entry = |number| {
-                    let words = constants.defined.get(&(0, number));
+                    let words = constants.defined.get(ConstantFile::Float, number);
                     let lane = |lane: usize| {
                         words.map_or(0, |words| if ty == VECTOR { words[lane].into() } else { 1 })
                     };

@@ -49,7 +49,13 @@ impl Lifter<'_> {
             }
             Call | CallNz => {
                 let Register { file, index } = instruction.sources[0].register;
-                let callee = self.state.labels.get(&index).copied().filter(|_| file == File::Label);
+                let callee = self
+                    .state
+                    .labels
+                    .get(usize::from(index))
+                    .copied()
+                    .flatten()
+                    .filter(|_| file == File::Label);
                 let callee = callee.ok_or_else(|| invalid("there is no such subroutine"))?;
                 self.conditionally(instruction, |lifter| lifter.builder.call(callee, &[]))?;
             }

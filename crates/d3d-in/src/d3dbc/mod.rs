@@ -17,7 +17,6 @@ use prismc_base::{Model, Result};
 use prismc_d3d::Keyword;
 use prismc_d3d::d3dbc::{Destination, Instruction, Opcode, Program, Version};
 use prismc_ir::{Builder, Dimension, Function, FunctionId, Module, Scalar, Type, Value};
-use rustc_hash::FxHashMap;
 
 use crate::{invalid, require};
 use constants::Constants;
@@ -40,14 +39,16 @@ pub fn lift(bytes: &[u8], dimensions: [Dimension; textures::STAGES as usize]) ->
         samplers: Samplers::declare(&mut module, &program, table.as_ref(), &dimensions)?,
         varyings: Varyings::declare(&mut module, &program)?,
         registers: Registers::default(),
-        labels: FxHashMap::default(),
+        labels: Vec::new(),
     };
 
     let is_label = |instruction: &Instruction| instruction.opcode == Opcode::Label;
     let mut routines = vec![module.functions.push(Function::default())];
     for label in program.instructions.iter().filter(|each| is_label(each)) {
         let id = *routines.push_mut(module.functions.push(Function::default()));
-        let is_new = state.labels.insert(label.sources[0].register.index, id).is_none();
+        let number = usize::from(label.sources[0].register.index);
+        state.labels.resize(state.labels.len().max(number + 1), None);
+        let is_new = state.labels[number].replace(id).is_none();
         located(label, require(is_new, "the label is defined twice"))?;
     }
     for (&id, body) in routines.iter().zip(program.instructions.split(is_label)) {
@@ -79,7 +80,8 @@ struct State {
     samplers: Samplers,
     varyings: Varyings,
     registers: Registers,
-    labels: FxHashMap<u16, FunctionId>,
+    /// The subroutine of each label.
+    labels: Vec<Option<FunctionId>>,
 }
 
 /// Builds one function.

@@ -1,7 +1,5 @@
 //! Reads source operands and writes destinations.
 
-use std::collections::BTreeMap;
-
 use prismc_base::Result;
 use prismc_d3d::d3dbc::{File, Instruction, Modifier, Opcode, Register, Relative, ResultFlags, Source};
 use prismc_ir::{Constant, Op, Scalar, Storage, Type, Value, VariableId};
@@ -12,9 +10,10 @@ use crate::{invalid, require};
 /// How many `v` registers there are, and `o`. Direct3D 8 has a seventeenth input.
 pub(super) const VARYING_REGISTERS: u16 = 17;
 
-/// The private variables. `v` and `o` can be indexed, so each of those files is one array.
+/// The private variables. `v` and `o` can be indexed, so each of those files is one array. They are
+/// in the order of their registers.
 #[derive(Default)]
-pub(super) struct Registers(BTreeMap<Register, (VariableId, Type)>);
+pub(super) struct Registers(Vec<(Register, VariableId, Type)>);
 
 /// A register, as the root and the path of a load or a store.
 struct Cell {
@@ -154,7 +153,7 @@ impl Lifter<'_> {
 
     /// Registers start as zero, but for the `w` of a vertex shader's outputs.
     pub(super) fn clear_registers(&mut self) {
-        for (register, (variable, ty)) in self.state.registers.0.clone() {
+        for (register, variable, ty) in self.state.registers.0.clone() {
             let has_w = matches!(register.file, File::Output | File::Attribute | File::Rasterizer);
             let bits = |lane| if has_w && lane == 3 { 1_f32.to_bits().into() } else { 0 };
             let initial = self.builder.constant(Constant::from_lanes(ty, bits));
@@ -174,12 +173,15 @@ impl Lifter<'_> {
             _ => Scalar::F32,
         };
         let first = if is_array(file) { Register::new(file, 0) } else { register };
-        let (variable, ty) = *self.state.registers.0.entry(first).or_insert_with(|| {
+        let known = &mut self.state.registers.0;
+        let place = known.binary_search_by_key(&first, |row| row.0).unwrap_or_else(|place| {
             let ty = Type::new(scalar, 4);
             let leaf = module.data.leaf(ty);
             let data = if is_array(file) { module.data.array(leaf, VARYING_REGISTERS.into()) } else { leaf };
-            (module.add_variable("", data, Storage::Private), ty)
+            known.insert(place, (first, module.add_variable("", data, Storage::Private), ty));
+            place
         });
+        let (_, variable, ty) = known[place];
         Cell { variable, ty, index: is_array(file).then(|| self.builder.u32(register.index.into())) }
     }
 

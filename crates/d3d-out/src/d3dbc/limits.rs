@@ -27,6 +27,7 @@ pub(super) struct Limits {
 
 /// The `i` registers, and the `b` registers.
 pub(super) const CONTROL_REGISTERS: u32 = 16;
+pub(super) const MOST_SAMPLERS: usize = 16;
 pub(super) const NESTED_BRANCHES: usize = 24;
 /// The `if`s, `else`s and loops of a vertex shader before model 3.
 const STATIC_FLOW: usize = 16;

@@ -36,7 +36,7 @@ impl Literals {
             .variables
             .values()
             .filter_map(Variable::resource)
-            .flat_map(|file| &file.uniforms)
+            .flat_map(|resource| &resource.uniforms)
             .flat_map(|uniform| &uniform.ranges)
         {
             take(range.file, range.first, range.count);

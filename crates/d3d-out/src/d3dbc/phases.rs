@@ -6,7 +6,6 @@
 
 use prismc_base::{Error, Position};
 use prismc_d3d::d3dbc::{File, Opcode};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Placed;
@@ -26,12 +25,13 @@ pub(super) fn may_help(error: &Error) -> bool {
 /// The order of each read.
 pub(super) fn orders(body: &Placed) -> Vec<(u32, Position)> {
     // For each temporary that has been written, the highest order that each of its lanes depends on.
-    let (mut held, mut orders) = (FxHashMap::<u16, [u32; 4]>::default(), Vec::new());
+    let (mut held, mut orders) = (Vec::<Option<[u32; 4]>>::new(), Vec::new());
     for (instruction, position) in body {
         let Some(destination) = instruction.destination.filter(|it| it.register.file == File::Temp) else {
             continue;
         };
-        let highest = |index: u16| held.get(&index).map(|lanes| lanes.iter().copied().fold(0, u32::max));
+        let highest =
+            |index: u16| held.get(usize::from(index))?.map(|lanes| lanes.into_iter().fold(0, u32::max));
         let temporaries = instruction.sources.iter().filter(|source| source.register.file == File::Temp);
         let read = temporaries.filter_map(|source| highest(source.register.index)).max();
         let order = if matches!(instruction.opcode, Opcode::Tex | Opcode::TexKill) {
@@ -42,7 +42,9 @@ pub(super) fn orders(body: &Placed) -> Vec<(u32, Position)> {
             read.unwrap_or(0)
         };
         if instruction.opcode != Opcode::TexKill {
-            let lanes = held.entry(destination.register.index).or_default();
+            let register = usize::from(destination.register.index);
+            held.resize(held.len().max(register + 1), None);
+            let lanes = held[register].get_or_insert_default();
             super::swizzles::lanes_of(destination.mask).for_each(|lane| lanes[lane] = order);
         }
     }

@@ -3,11 +3,10 @@
 //! Where a model has registers for any semantic, each varying that is used takes the next one. A feature
 //! level passes everything as texture coordinates, packed as in its model 4 signature.
 
-use prismc_base::{Diagnostic, Error, Result, Stage};
+use prismc_base::{Arena, Diagnostic, Error, Result, Stage};
 use prismc_d3d::Keyword;
 use prismc_d3d::d3dbc::{File, Instruction, Register, ResultFlags, Usage};
 use prismc_ir::{Builtin, Data, Interpolation, Module, Sampling, Storage, Variable, VariableId, Varying};
-use rustc_hash::FxHashMap;
 
 use super::Options;
 use super::limits::Limits;
@@ -25,8 +24,7 @@ pub(super) struct Seat {
 }
 
 pub(super) struct Varyings {
-    pub(super) seats: FxHashMap<VariableId, Seat>,
-    order: Vec<VariableId>,
+    pub(super) seats: Arena<VariableId, Option<Seat>>,
     is_pixel: bool,
 }
 
@@ -39,17 +37,13 @@ const USAGE_INDICES: u32 = 16;
 
 impl Varyings {
     pub(super) fn new(module: &Module, limits: &Limits, options: Options) -> Result<Varyings> {
-        let (used, mut varyings) = (
-            module.used_variables(),
-            Varyings { seats: FxHashMap::default(), order: Vec::new(), is_pixel: limits.is_pixel() },
-        );
+        let (used, mut seats) = (module.used_variables(), Arena::filled(None, module.variables.len()));
         let mut seater = Seater { module, limits, counts: [0; 2] };
         for (id, variable) in module.variables.iter() {
             let Some(varying) = variable.varying() else { continue };
             let is_output = matches!(variable.storage, Storage::Output(_));
             if used[id] || is_output && options.fxc_limits {
-                varyings.seats.insert(id, seater.seat(variable, varying, is_output)?);
-                varyings.order.push(id);
+                seats[id] = Some(seater.seat(variable, varying, is_output)?);
             }
             if varying.builtin == Some(Builtin::Target) && options.fxc_limits && seater.lanes(variable) != 4 {
                 return Err(Diagnostic::error(variable.position, "a colour must have four components")
@@ -60,20 +54,20 @@ impl Varyings {
         let gives = |seat: &Seat| {
             seat.fixed.register == needed || seat.fixed.register.file == File::Output && seat.usage == BARE
         };
-        if !varyings.seats.values().any(gives) {
+        if !seats.values().flatten().any(gives) {
             let what = if limits.is_pixel() { "COLOR0" } else { "POSITION" };
             let message = format!("a {} shader has to write `{what}`", limits.profile);
             return Err(Diagnostic::error(module.functions[module.entry].instructions[0].position, message)
                 .with_code(4541));
         }
-        Ok(varyings)
+        Ok(Varyings { seats, is_pixel: limits.is_pixel() })
     }
 
     /// Each register is declared with its lanes up to the last that the code touches.
     pub(super) fn declarations(&self, code: &Code) -> Vec<Instruction> {
         let (masks, mut declared) = (code.touched_lanes(), Vec::new());
-        let mut declare = |id| {
-            let Seat { fixed: Fixed { register, is_scalar }, usage, is_centroid, .. } = self.seats[id];
+        let declare = |seat: &Seat| {
+            let Seat { fixed: Fixed { register, is_scalar }, usage, is_centroid, .. } = *seat;
             let places = code.places.iter().filter(|(_, place)| place.register.register == register);
             let last = places.fold(0, |lanes, (place, _)| lanes | masks[place]).checked_ilog2()?;
             // At a feature level, several varyings share a register.
@@ -88,7 +82,7 @@ impl Varyings {
             destination.flags.set(ResultFlags::CENTROID, is_centroid);
             Some(Instruction::declare(usage, index, destination))
         };
-        self.order.iter().filter_map(&mut declare).collect()
+        self.seats.values().flatten().filter_map(declare).collect()
     }
 }
 

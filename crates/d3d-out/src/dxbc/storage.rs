@@ -13,7 +13,8 @@ pub(super) struct Storage<'m> {
     module: &'m Module,
     /// Made only if something is shared.
     packed_sizes: Arena<DataId, u32>,
-    shared: FxHashMap<VariableId, u32>,
+    /// The register of each shared variable so far.
+    shared: Arena<VariableId, Option<u32>>,
     shared_bytes: usize,
     shared_declarations: Vec<Instruction>,
     /// The first row and lane of each table in the immediate constant buffer.
@@ -38,7 +39,8 @@ impl<'m> Storage<'m> {
                 }
             });
         }
-        let (shared, tables, shared_declarations, rows) = Default::default();
+        let shared = Arena::filled(None, if is_needed { module.variables.len() } else { 0 });
+        let (tables, shared_declarations, rows) = Default::default();
         Storage {
             module,
             packed_sizes,
@@ -58,12 +60,12 @@ impl<'m> Storage<'m> {
     /// The register of a shared variable, and whether it is structured, as an array is.
     pub(super) fn shared(&mut self, id: VariableId) -> Result<(u32, bool)> {
         let variable = &self.module.variables[id];
-        let (size, next) = (self.packed_size(variable.data), self.shared.len() as u32);
+        let (size, next) = (self.packed_size(variable.data), self.shared_declarations.len() as u32);
         let array = match self.module.data[variable.data] {
             Data::Array { element, length, .. } => Some([self.packed_size(element), length]),
             _ => None,
         };
-        let number = *self.shared.entry(id).or_insert(next);
+        let number = *self.shared[id].get_or_insert(next);
         if number == next {
             self.shared_bytes += size as usize;
             limits::shared_bytes(self.module.profile).check(self.shared_bytes, variable.position)?;

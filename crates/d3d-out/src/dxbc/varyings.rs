@@ -1,6 +1,6 @@
 //! Inputs and outputs: their registers, their declarations and the signatures.
 
-use prismc_base::{Diagnostic, Result, Stage};
+use prismc_base::{Arena, Diagnostic, Result, Stage};
 use prismc_d3d::code::{self, File, Instruction, Opcode, Operand, Precision, Selection, SystemName};
 use prismc_d3d::signature::{ComponentType, Element, SystemValue};
 use prismc_d3d::sort_by_key;
@@ -108,7 +108,8 @@ pub(super) struct Varyings<'m> {
     module: &'m Module,
     /// In the order of the signatures.
     ports: Vec<Port<'m>>,
-    numbers: FxHashMap<VariableId, usize>,
+    /// The port of each variable that has one.
+    numbers: Arena<VariableId, Option<u32>>,
 }
 
 impl<'m> Varyings<'m> {
@@ -133,13 +134,14 @@ impl<'m> Varyings<'m> {
             let own: Option<&'m str> = (!port.has_row()).then_some(&port.varying.semantic);
             (port.varying.stream, own, port.row, port.mask.trailing_zeros())
         });
-        let numbers = ports.iter().enumerate().map(|(number, (id, _))| (*id, number)).collect();
+        let mut numbers = Arena::filled(None, module.variables.len());
+        ports.iter().zip(0..).for_each(|((id, _), number)| numbers[*id] = Some(number));
         Ok(Varyings { module, ports: ports.into_iter().map(|(_, port)| port).collect(), numbers })
     }
 
     /// The register that a load or a store goes to, its first lane and its count of lanes.
     pub(super) fn register(&self, id: VariableId, access: Op) -> (Register, u8, u8) {
-        let port = &self.ports[self.numbers[&id]];
+        let port = &self.ports[self.numbers[id].expect("a varying that is used has a port") as usize];
         let mut register = match access {
             _ if !port.has_row() => Register::new(port.file, &[]),
             Op::Load if port.is_output => Register::new(File::OutputControlPoint, &[0, port.row]),

@@ -10,7 +10,6 @@ use prismc_base::{Id, Result};
 use prismc_d3d::d3dbc::{Comparison, File, Opcode};
 use prismc_ir::{Effect, Hint, Label, Op, Value};
 use prismc_passes::direct3d9::{Counted, LONG_BRANCH, MOST_TRIPS, Trips, takes_a_slot};
-use rustc_hash::FxHashSet;
 
 use super::Selector;
 use crate::d3dbc::limits::NESTED_BRANCHES;
@@ -25,8 +24,8 @@ pub(super) struct State {
     pub(super) dynamic_depth: usize,
     branch_depth: usize,
     loop_depth: usize,
-    /// What `rep` does in the place of these instructions.
-    implied: FxHashSet<usize>,
+    /// The tests of the loops around here that `rep` makes instead.
+    implied: Vec<usize>,
     /// How often each instruction's value is read, once a loop has asked.
     reads: Vec<u32>,
 }
@@ -287,6 +286,7 @@ impl Selector<'_> {
             self.jump(last, label)?;
         }
         self.code.flow(Flow::EndLoop, Opcode::EndRep.into(), &[]);
+        self.flow.implied.pop_if(|_| counted.is_some());
         (self.flow.loop_depth, self.flow.dynamic_depth) =
             (self.flow.loop_depth - 1, self.flow.dynamic_depth - usize::from(is_dynamic));
         Ok(())
@@ -307,7 +307,7 @@ impl Selector<'_> {
 
     /// Leaves a loop's test to `rep`. Returns the counter if nothing else reads it.
     fn imply(&mut self, counted: Counted) -> Option<usize> {
-        self.flow.implied.insert(counted.test.index());
+        self.flow.implied.push(counted.test.index());
         let (function, reads) = (self.function, &mut self.flow.reads);
         if reads.is_empty() {
             reads.resize(function.instructions.len(), 0);
@@ -325,13 +325,16 @@ impl Selector<'_> {
     /// `rep` can end there. A result shares the variable of the parameter that it is. Returns each result that
     /// has to follow a parameter instead, because another shares that.
     fn add_results(&mut self, label: Label, exit: Option<usize>) -> Vec<(usize, usize)> {
-        let (function, mut shared, mut followers) = (self.function, FxHashSet::default(), Vec::new());
+        let (function, mut followers) = (self.function, Vec::new());
         let parameters = function.receivers(label.index());
+        let mut is_shared = vec![false; parameters.len()];
         let passed = exit.map_or(&[][..], |exit| function.operands(&function.instructions[exit]));
         for (result, &value) in function.receivers(self.outline.end(label)).zip(passed) {
             let (live, parameter) =
                 (self.liveness.lanes(result), value.instruction().filter(|index| parameters.contains(index)));
-            if let Some(parameter) = parameter.filter(|&parameter| shared.insert(parameter)) {
+            if let Some(parameter) = parameter
+                && !std::mem::replace(&mut is_shared[parameter - parameters.start], true)
+            {
                 self.values[result] = self.values[parameter];
                 continue;
             }

@@ -103,7 +103,7 @@ impl Selector<'_> {
     }
 
     fn input(&mut self, id: VariableId) -> Result<Vector> {
-        let seat = self.varyings.seats[&id];
+        let seat = self.varyings.seats[id].expect("an input that is used has a seat");
         let lanes = self.fixed(seat.fixed, None);
         Ok(match seat.fixed.register {
             Register::FACE => {
@@ -118,9 +118,7 @@ impl Selector<'_> {
 
     pub(super) fn store(&mut self, operands: &[Value], mask: u8) -> Result<()> {
         let (value, id) = (operands[0], operands[1].variable());
-        let seat = id
-            .and_then(|id| self.varyings.seats.get(&id).copied())
-            .filter(|_| self.flow.predicates.is_empty());
+        let seat = id.and_then(|id| self.varyings.seats[id]).filter(|_| self.flow.predicates.is_empty());
         let (Some(seat), &[_, _]) = (seat, operands) else {
             return Err(self.lacks("memory that can be written"));
         };

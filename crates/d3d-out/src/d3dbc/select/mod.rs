@@ -22,7 +22,7 @@ use prismc_passes::Liveness;
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::limits::Limits;
+use super::limits::{Limits, MOST_SAMPLERS};
 use super::literals::Literals;
 use super::operator::{Code, Operator};
 use super::varyings::Varyings;
@@ -66,7 +66,8 @@ pub(super) fn select(
     let Selector { code, literals, varyings, samplers, .. } = selector;
     let samplers = samplers
         .into_iter()
-        .map(|(index, texture)| d3dbc::Instruction::declare_sampler(texture, index))
+        .zip(0..)
+        .filter_map(|(texture, index)| Some(d3dbc::Instruction::declare_sampler(texture?, index)))
         .collect();
     Ok(Selection { code: code.finish(), literals, varyings, samplers })
 }
@@ -85,7 +86,8 @@ struct Selector<'a> {
     /// The live lanes of each instruction.
     values: Vec<Vector>,
     flow: flow::State,
-    samplers: std::collections::BTreeMap<u16, d3dbc::TextureType>,
+    /// The type of each sampler that is used.
+    samplers: [Option<d3dbc::TextureType>; MOST_SAMPLERS],
     /// The first register of each table that has been defined.
     tables: FxHashMap<VariableId, u16>,
     /// The cosine and the sine of each angle that a `sincos` has taken, and the region where it did.

@@ -121,7 +121,7 @@ impl Selector<'_> {
                 )
                 .with_code(4510));
         }
-        self.samplers.insert(index as u16, texture);
+        self.samplers[index as usize] = Some(texture);
         Ok(self.fixed(Register::new(File::Sampler, index as u16), None))
     }
 }

@@ -1,5 +1,8 @@
 //! Constructs and jumps. What a jump passes on is copied to the variables of those that receive it.
 //!
+//! The format has nothing like a `Continuing` region. One stands in place of each jump to it, or else it
+//! *leads*: it stands at the top of its loop, and is skipped on the first trip.
+//!
 //! The recursion is as deep as the constructs nest, which the passes have limited.
 
 use prismc_base::{Id, Result};
@@ -13,15 +16,6 @@ use crate::machine::{Flow, Kind, Lane, Modifier, Source, Vector};
 
 /// A `Continuing` region of at most so many plain instructions is repeated before each `continue`.
 const MOST_REPEATED: usize = 24;
-
-/// Where a loop's `Continuing` region goes, since the format has no such thing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Continuing {
-    /// In place of each jump to it.
-    Inline,
-    /// At the top of the loop, skipped on the first trip.
-    Leading,
-}
 
 type Copies = SmallVec<[(Vector, Vector); 4]>;
 
@@ -76,10 +70,9 @@ impl Selector<'_, '_> {
         let initial = |parameter: usize| function.operands(&function.instructions[parameter])[0];
         self.pass(label.index(), function.receivers(label.index()).map(initial));
 
-        let continuing =
-            self.outline.continuing(label).map(|marker| (marker, self.place_continuing(label, marker)));
-        self.continuing.extend(continuing);
-        if let Some((marker, Continuing::Leading)) = continuing {
+        let leading = self.outline.continuing(label).filter(|&marker| self.leads(label, marker));
+        self.leading.extend(leading);
+        if let Some(marker) = leading {
             self.add_variables(marker);
             let started = self.code.variable(1, 1);
             self.code.assign(Kind::Copy, started, started.filled(0).into());
@@ -94,10 +87,11 @@ impl Selector<'_, '_> {
         }
         self.region(label.index() + 1)?;
         self.mark(Flow::EndLoop, Opcode::EndLoop);
+        self.leading.pop_if(|_| leading.is_some());
         Ok(())
     }
 
-    fn place_continuing(&self, label: Label, marker: usize) -> Continuing {
+    fn leads(&self, label: Label, marker: usize) -> bool {
         let region = &self.function.instructions[marker + 1..self.outline.end(label)];
         // What looks at other invocations has to wait until they have all come together.
         let is_plain =
@@ -105,7 +99,7 @@ impl Selector<'_, '_> {
         let is_small = region.len() <= MOST_REPEATED && region.iter().all(|next| is_plain(next.op));
         let jumps =
             (label.index()..marker).filter(|&at| self.outline.destination(self.function, at) == Some(marker));
-        if is_small || jumps.eq([marker - 1]) { Continuing::Inline } else { Continuing::Leading }
+        !is_small && !jumps.eq([marker - 1])
     }
 
     fn switch(&mut self, label: Label) -> Result<()> {
@@ -148,14 +142,16 @@ impl Selector<'_, '_> {
                 self.pass(end, values);
                 self.mark(Flow::Break, Opcode::Break);
             }
-            (Op::Continue, Some(marker)) if self.continuing.get(&marker) == Some(&Continuing::Inline) => {
+            (Op::Continue, Some(marker))
+                if function.instructions[marker].op == Op::Continuing && !self.leading.contains(&marker) =>
+            {
                 self.bind(marker, values);
                 self.region(marker + 1)?;
             }
             (Op::Continue, Some(marker)) => {
                 self.pass(marker, values);
                 let own = self.outline.continuing(instruction.label().expect("it is a jump"));
-                if !own.is_some_and(|own| own < index && self.continuing[&own] == Continuing::Leading) {
+                if !own.is_some_and(|own| own < index && self.leading.contains(&own)) {
                     self.mark(Flow::Continue, Opcode::Continue);
                 }
             }

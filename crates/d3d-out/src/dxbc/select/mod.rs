@@ -44,7 +44,7 @@ pub(super) fn select(interface: &mut Interface<'_>, function: &Function) -> Resu
         lows: vec![Vector::default(); count],
         highs: FxHashMap::default(),
         statuses: FxHashMap::default(),
-        continuing: FxHashMap::default(),
+        leading: Vec::new(),
         arrays: LocalArrays::default(),
         recent: Default::default(),
     };
@@ -88,8 +88,8 @@ struct Selector<'a, 'm> {
     highs: FxHashMap<usize, Vector>,
     /// The status of each sparse read.
     statuses: FxHashMap<usize, Vector>,
-    /// For each `Continuing` marker, how its region is reached.
-    continuing: FxHashMap<usize, flow::Continuing>,
+    /// Of the loops around here, the `Continuing` markers whose regions lead their loops.
+    leading: Vec<usize>,
     arrays: LocalArrays,
     recent: buffers::Recent,
 }
