@@ -114,8 +114,7 @@ impl Files {
             let mut listing = Listing::default();
             for name in entries.filter_map(|entry| entry.file_name().into_string().ok()) {
                 let spellings = listing.entry(name.to_lowercase()).or_default();
-                spellings.push(name);
-                spellings.sort();
+                spellings.insert(spellings.partition_point(|other| *other < name), name);
             }
             Arc::new(listing)
         })

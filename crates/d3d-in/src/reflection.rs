@@ -1,10 +1,9 @@
 //! The names and layouts of uniforms, from `RDEF` and `CTAB`. Code never depends on them.
 
-use prismc_base::{Budget, Result, Span};
+use prismc_base::{Budget, Result, Span, sort_by_key};
 use prismc_d3d::d3dbc::ConstantTable;
 use prismc_d3d::d3dbc::constants::{self, RegisterSet};
 use prismc_d3d::reflection::{BaseType, Buffer, BufferKind, Reflection, TypeClass, TypeId, VariableFlags};
-use prismc_d3d::sort_by_key;
 use prismc_ir::{Class, ConstantFile, ConstantRange, Field, Number, Resource, SourceType, Uniform};
 
 const REGISTER: u32 = 16;

@@ -22,7 +22,6 @@ pub mod reflection;
 pub mod root_signature;
 mod shader;
 pub mod signature;
-mod sort;
 mod statistics;
 
 pub use assembler::assemble;
@@ -32,5 +31,4 @@ pub use features::Features;
 pub use keyword::Keyword;
 pub use listing::{Form, disassemble};
 pub use shader::Shader;
-pub use sort::{sort_by, sort_by_key};
 pub use statistics::{Statistic, Statistics};

@@ -6,7 +6,6 @@ mod intrinsics;
 mod limits;
 mod list;
 mod lower;
-mod order;
 mod parse;
 mod spelling;
 mod syntax;

@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use prismc_base::{Arena, Diagnostic, Model, Result, Stage};
+use prismc_base::{Arena, Diagnostic, Model, Result, Stage, sort, sort_by_key};
 use prismc_ir::{Builtin, Module, Op, RegisterClass, Resource, ResourceKind, Storage, Variable, VariableId};
 
 use crate::Options;
@@ -123,7 +123,7 @@ pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
         placed.retain(|&(.., id)| {
             model < Model(6, 0) || module.variables[id].resource().is_some_and(|found| found.count.is_none())
         });
-        placed.sort_unstable();
+        sort(&mut placed);
         // Before model 4, an array of samplers is one variable for each dimension.
         let name = |id| &module.variables[id].name;
         placed.dedup_by(|a, b| model < Model(4, 0) && (a.0, a.1, name(a.3)) == (b.0, b.1, name(b.3)));
@@ -134,7 +134,9 @@ pub(crate) fn assign(module: &mut Module, options: &Options<'_>) -> Result<()> {
 
     let mut requests: Vec<_> = requests.into_iter().filter(|(_, request)| request.reach > 0).collect();
     let is_trimmed = |file: File| file.0 == RegisterClass::Sampler && model < Model(5, 1);
-    requests.sort_by_key(|((.., file), request)| Reverse(if is_trimmed(*file) { request.reach } else { 0 }));
+    sort_by_key(&mut requests, |((.., file), request)| {
+        Reverse(if is_trimmed(*file) { request.reach } else { 0 })
+    });
     for ((turn, _, file), request) in requests {
         let length = if is_trimmed(file) || turn == Turn::Implied { request.reach } else { request.length };
         let taken = taken.entry(file).or_default();

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use prismc_base::{Budget, Result, Span, Stage};
+use prismc_base::{Budget, Result, Span, Stage, sort_by_key};
+use prismc_d3d::Keyword;
 use prismc_d3d::code::{
     self, File, Instruction, Opcode, Operand, ReturnType, SampleCount, SamplerMode, UavFlags,
 };
 use prismc_d3d::reflection::{Binding, BindingKind, Buffer, BufferKind, Reflection};
-use prismc_d3d::{Keyword, sort_by_key};
 use prismc_ir::{
     BufferRole, Data, DataId, Dimension, Flags, Image, Module, Number, Op, Register, Resource, ResourceKind,
     Scalar, Storage, Type, Value, VariableId,

@@ -1,5 +1,6 @@
 //! Which lanes one instruction can compute together. `ps_2_0` and `ps_2_b` have only eight swizzles.
 
+use prismc_base::sort_by_key;
 use smallvec::SmallVec;
 
 /// For each lane of an instruction, the lane that it takes from a register, if it matters.
@@ -72,9 +73,7 @@ pub(super) fn align_terms(sources: [Wanted; 2], terms: usize) -> [Wanted; 2] {
     // Sorting by the lanes of one source makes that one the identity, if anything does.
     let sorted = sources.map(|wanted| {
         let mut order = [0, 1, 2, 3];
-        for term in 0..terms {
-            order[(0..terms).filter(|&other| (wanted[other], other) < (wanted[term], term)).count()] = term;
-        }
+        sort_by_key(&mut order[..terms], |&term| wanted[term]);
         reorder(order)
     });
     [sources, sorted[0], sorted[1]].into_iter().min_by_key(misfits).expect("there are three")

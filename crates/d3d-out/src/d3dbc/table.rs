@@ -1,10 +1,10 @@
 //! The constant table: each uniform and sampler that the code uses, sorted by name.
 
-use prismc_base::{Diagnostic, Result};
+use prismc_base::{Diagnostic, Result, sort_by};
+use prismc_d3d::Keyword;
 use prismc_d3d::d3dbc::ConstantTable;
 use prismc_d3d::d3dbc::constants::{BaseType, Constant, RegisterSet, Type};
 use prismc_d3d::reflection::{NO_PRESHADER, TypeClass};
-use prismc_d3d::{Keyword, sort_by};
 use prismc_ir::{
     Class, ConstantFile, ConstantRange, Module, Number, ResourceKind, Scalar, SourceType, Uniform,
 };

@@ -5,12 +5,11 @@
 
 use std::ops::Index;
 
-use prismc_base::{Arena, Diagnostic, Model, Position, Result};
+use prismc_base::{Arena, Diagnostic, Model, Position, Result, sort, sort_by_key};
 use prismc_d3d::code::{
     Class, Dimension, File, Indexing, Instruction, Opcode, Operand, ReturnType, SampleCount, SamplerMode,
     Selection, Swizzle, UavFlags,
 };
-use prismc_d3d::{sort_by, sort_by_key};
 use prismc_ir::{
     self as ir, BufferRole, Data, Module, Number, Op, RegisterClass, Resource, ResourceKind, Variable,
     VariableId,
@@ -220,7 +219,7 @@ fn used_resources(module: &Module, has_ranges: bool) -> Vec<(VariableId, Option<
             }
         }
     }
-    sort_by(&mut used, Ord::cmp);
+    sort(&mut used);
     used.dedup();
     used
 }

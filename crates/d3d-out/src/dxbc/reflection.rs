@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 
-use prismc_base::{Arena, Model};
+use prismc_base::{Arena, Model, sort_by_key};
 use prismc_d3d::code::{Dimension, File, ReturnType};
 use prismc_d3d::reflection::{
     self, BaseType, BindingFlags, BindingKind, Buffer, BufferKind, Member, NO_PRESHADER, Reflection, Slots,
     Type, TypeClass, TypeId, Variable, VariableFlags, ViewDimension,
 };
-use prismc_d3d::sort_by_key;
 use prismc_ir::{BufferRole, Class, Module, Number, ResourceKind, SourceType, Uniform};
 use rustc_hash::FxHashMap;
 

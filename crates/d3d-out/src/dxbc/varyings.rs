@@ -1,9 +1,8 @@
 //! Inputs and outputs: their registers, their declarations and the signatures.
 
-use prismc_base::{Arena, Diagnostic, Result, Stage};
+use prismc_base::{Arena, Diagnostic, Result, Stage, sort_by_key};
 use prismc_d3d::code::{self, File, Instruction, Opcode, Operand, Precision, Selection, SystemName};
 use prismc_d3d::signature::{ComponentType, Element, SystemValue};
-use prismc_d3d::sort_by_key;
 use prismc_ir::{
     Builtin, Data, Domain, Interpolation, Module, Number, Op, Packing, Rate, Sampling, Storage, Variable,
     VariableId, Varying,

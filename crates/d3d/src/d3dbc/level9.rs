@@ -1,6 +1,6 @@
 //! The `Aon9` chunk: model 2 code for feature level 9, and how the runtime fills its registers.
 
-use prismc_base::{Model, Result};
+use prismc_base::{Model, Result, sort_by_key};
 
 use super::{Program, Version};
 use crate::bytes::{Reader, Writer, pair};
@@ -110,7 +110,7 @@ impl Level9 {
     pub fn add_to(&self, container: &mut Container<'_>) {
         const ORDER: [Tag; 5] = [Tag::AON9, Tag::SHDR, Tag::SHEX, Tag::STAT, Tag::RDEF];
         container.chunks.push(self.write());
-        crate::sort_by_key(&mut container.chunks, |chunk| {
+        sort_by_key(&mut container.chunks, |chunk| {
             ORDER.iter().position(|&tag| tag == chunk.tag).unwrap_or(ORDER.len())
         });
     }

@@ -1,12 +1,11 @@
 //! What is known only when every call is: which methods store to their object, which functions change
 //! memory, and which the entry point reaches.
 
-use prismc_base::{Arena, Diagnostic, Span};
+use prismc_base::{Arena, Diagnostic, Span, sort_by_key};
 
 use super::Checker;
 use super::functions::Ending;
 use crate::list::List;
-use crate::order::sorted_by_key;
 use crate::tree::{Argument, Direction, Entry, FunctionId, Storage};
 
 #[derive(Default)]
@@ -40,12 +39,13 @@ pub(super) enum Receiver {
 
 impl Checker<'_> {
     pub(super) fn finish_calls(&mut self) {
-        let calls = std::mem::take(&mut self.graph.calls);
+        let mut calls = std::mem::take(&mut self.graph.calls);
         if calls.iter().any(|call| call.object.is_some()) {
             self.settle_objects(&calls);
             self.settle_memory(&calls);
         }
-        self.graph.calls = sorted_by_key(&calls, |call| call.caller.map_or(0, |caller| caller.0 + 1));
+        sort_by_key(&mut calls, |call| call.caller);
+        self.graph.calls = calls;
     }
 
     pub(super) fn report_endings(&mut self, entry: &Entry) {
@@ -125,7 +125,8 @@ impl Checker<'_> {
 
 /// Marks each function that reaches a marked one through `calls`.
 fn mark_callers(calls: &[Call], marks: &mut Arena<FunctionId, bool>) {
-    let calls = sorted_by_key(calls, |call| call.callee.0);
+    let mut calls = calls.to_vec();
+    sort_by_key(&mut calls, |call| call.callee);
     let mut pending: Vec<_> = marks.ids().filter(|&id| marks[id]).collect();
     while let Some(callee) = pending.pop() {
         let first = calls.partition_point(|call| call.callee < callee);

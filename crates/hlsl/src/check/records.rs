@@ -1,6 +1,6 @@
 //! Structs, classes, interfaces and enums.
 
-use prismc_base::{Diagnostic, Span, Symbol};
+use prismc_base::{Diagnostic, Span, Symbol, sort};
 
 use super::scopes::{BitField, Callable, Declared, Entity, Member, ScopeId};
 use super::types::{OF_TYPES, Specified};
@@ -8,7 +8,6 @@ use super::{Checked, Checker, Context};
 use crate::Version;
 use crate::limits::TYPE_DEPTH;
 use crate::list::List;
-use crate::order::sorted_by_key;
 use crate::syntax::{self, Attribute, Declarator, Enumerator, Name};
 use crate::tree::{
     Constant, Field, FunctionId, Modifiers, Numeric, Scalar, Shape, Struct, StructId, Type, TypeId,
@@ -160,7 +159,7 @@ impl Checker<'_> {
         let inherited = self.program[base].interfaces.clone();
         let interfaces = &mut self.program.types.structs[id].interfaces;
         interfaces.extend(inherited);
-        *interfaces = sorted_by_key(interfaces, |interface| interface.0);
+        sort(interfaces);
         interfaces.dedup();
         let scope = self.records[id].scope;
         self.scopes.include(scope, self.records[base].scope);

@@ -8,10 +8,9 @@
 //! float next() { static float count = 3; return ++count; }
 //! ```
 
-use prismc_base::Arena;
+use prismc_base::{Arena, sort_by_key};
 use prismc_ir::{self as ir, Detail, Module};
 
-use crate::order::sorted_by_key;
 use crate::tree::{Program, Variable, VariableId};
 
 #[derive(Clone, Copy)]
@@ -40,7 +39,9 @@ pub(super) fn order(program: &Program, module: &Module, initializers: &[Initiali
     }
     let mut is_visited = Arena::filled(false, module.functions.len());
     let (mut steps, mut order) = (Vec::new(), Vec::new());
-    for first in sorted_by_key(initializers, |initializer| initializer.variable.0) {
+    let mut declared: Vec<_> = initializers.iter().collect();
+    sort_by_key(&mut declared, |initializer| initializer.variable);
+    for first in declared {
         steps.push(Step::Visit(first.function));
         while let Some(step) = steps.pop() {
             match step {

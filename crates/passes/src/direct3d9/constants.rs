@@ -6,10 +6,9 @@
 
 use std::cmp::Reverse;
 
-use prismc_base::{Arena, Diagnostic, Result};
+use prismc_base::{Arena, Diagnostic, Result, sort_by_key};
 use prismc_ir::{ConstantFile, ConstantRange, Module, Storage, Uniform, VariableId};
 
-use super::order::sorted_by_key;
 use super::reads::{REGISTER, Read};
 use super::{Rules, floats, statics};
 use crate::registers::Taken;
@@ -95,7 +94,7 @@ fn allocate(module: &mut Module, file: ConstantFile, reads: &[Read]) -> Result<V
             (None, None) => {}
         }
     }
-    let given = sorted_by_key(&given, |(range, ..)| range.first);
+    sort_by_key(&mut given, |(range, ..)| range.first);
     let position = |member: Member| {
         let read = reads.iter().find(|read| (read.buffer, read.member) == member).expect("it is read");
         module.functions[module.entry].instructions[read.instruction].position
@@ -108,7 +107,8 @@ fn allocate(module: &mut Module, file: ConstantFile, reads: &[Read]) -> Result<V
         let message = format!("`{}` and `{}` are both used, and their registers overlap", first.1, second.1);
         return Err(Diagnostic::error(position(second.2), message).with_code(4500));
     }
-    for (count, (buffer, member)) in sorted_by_key(&waiting, |&(count, _)| Reverse(count)) {
+    sort_by_key(&mut waiting, |&(count, _)| Reverse(count));
+    for (count, (buffer, member)) in waiting {
         let first = taken.first_gap(count.into());
         taken.take(first, first + u64::from(count));
         ranges[buffer][member].first = first as u32;

@@ -7,10 +7,9 @@
 
 use std::cmp::Reverse;
 
-use prismc_base::{Arena, Diagnostics, Result, Stage};
+use prismc_base::{Arena, Diagnostics, Result, Stage, sort, sort_by_key};
 use prismc_ir::{ConstantFile, Module, Number, Register, Storage, VariableId};
 
-use super::order::sorted_by_key;
 use super::reads::{REGISTER, Read, number_at};
 use super::{Rules, arrays, floats, resource, samplers, statics};
 use crate::Liveness;
@@ -70,7 +69,8 @@ fn map_controls(module: &mut Module, map: &mut Map) -> Result<()> {
     let word = |read: &Read| Word { buffer: register(module, read.buffer), offset: read.offset };
     [map.integers, map.bools] = [ConstantFile::Integer, ConstantFile::Bool].map(|file| {
         let words = controls.iter().filter(|control| control.file == file).map(|control| word(&control.read));
-        let mut words = sorted_by_key(&words.collect::<Vec<_>>(), |&word| word);
+        let mut words: Vec<_> = words.collect();
+        sort(&mut words);
         words.dedup();
         words
     });
@@ -116,7 +116,8 @@ fn map_floats(module: &mut Module, rules: Rules, map: &mut Map) -> Result<()> {
         wanted.extend((0..reach[id]).map(|row| (source(id, row), 0)));
     }
     let (mut lacks_offset, mut targets) = (module.profile.stage == Stage::Vertex, Vec::new());
-    for same in sorted_by_key(&wanted, |wanted| wanted.0).chunk_by(|left, right| left.0 == right.0) {
+    sort_by_key(&mut wanted, |wanted| wanted.0);
+    for same in wanted.chunk_by(|left, right| left.0 == right.0) {
         if same[0].0.is_sparse && std::mem::take(&mut lacks_offset) {
             map.floats.push(None);
         }
@@ -141,9 +142,11 @@ fn row(module: &Module, Source { is_sparse, buffer, variable, register }: Source
 
 fn map_samplers(module: &mut Module, rules: Rules, map: &mut Map) -> Result<()> {
     let pairs = samplers::find(module, rules)?;
-    let (mut registers, numbers) = (vec![Register::default(); pairs.len()], Vec::from_iter(0..pairs.len()));
+    let (mut registers, mut numbers) =
+        (vec![Register::default(); pairs.len()], Vec::from_iter(0..pairs.len()));
     let rank = |pair: samplers::Pair| (Reverse(resource(module, pair.image).count), pair.rank(module));
-    for number in sorted_by_key(&numbers, |&number| rank(pairs[number].pair)) {
+    sort_by_key(&mut numbers, |&number| rank(pairs[number].pair));
+    for number in numbers {
         let (used, pair) = (&pairs[number], pairs[number].pair);
         registers[number].index = Some(map.samplers.len() as u32);
         let (image, sampler) = (register(module, pair.image), register(module, pair.sampler) + pair.element);

@@ -26,7 +26,6 @@ mod floats;
 mod jumps;
 pub mod level9;
 mod mirrors;
-mod order;
 mod reads;
 mod returns;
 mod samplers;

@@ -6,13 +6,12 @@
 
 use std::cmp::Reverse;
 
-use prismc_base::{Diagnostic, Position, Result};
+use prismc_base::{Diagnostic, Position, Result, sort_by_key};
 use prismc_ir::{
     Dimension, Function, Instruction, Module, Op, Register, Resource, ResourceKind, SourceType, Storage,
     Value, Values, Variable, VariableId,
 };
 
-use super::order::sorted_by_key;
 use super::{Rules, resource};
 use crate::copier::edit_entry;
 use crate::registers::Taken;
@@ -91,7 +90,9 @@ pub(super) fn find(module: &Module, rules: Rules) -> Result<Vec<Used>> {
         samples.push(Sample { pair, element, position: instruction.position });
     }
     let sampler = |sample: &Sample| (sample.pair.owner(), sample.element);
-    for [first, second] in sorted_by_key(&samples, sampler).array_windows() {
+    let mut by_sampler = samples.clone();
+    sort_by_key(&mut by_sampler, sampler);
+    for [first, second] in by_sampler.array_windows() {
         if sampler(first) == sampler(second) && first.pair.image != second.pair.image {
             return Err(crate::trace::mixed_dimensions(
                 &module.variables[second.pair.sampler],
@@ -104,7 +105,7 @@ pub(super) fn find(module: &Module, rules: Rules) -> Result<Vec<Used>> {
         elements.dedup();
         Used { pair: samples[0].pair, elements }
     };
-    let samples = sorted_by_key(&samples, |sample| (sample.pair, sample.element));
+    sort_by_key(&mut samples, |sample| (sample.pair, sample.element));
     Ok(samples.chunk_by(|left, right| left.pair == right.pair).map(used).collect())
 }
 
@@ -117,10 +118,9 @@ pub(super) fn bind(module: &mut Module, rules: Rules) -> Result<()> {
             taken.take(first.into(), u64::from(first) + u64::from(resource.count.unwrap_or(1)));
         }
     }
-    let (mut registers, numbers) = (vec![None; pairs.len()], Vec::from_iter(0..pairs.len()));
-    for number in
-        sorted_by_key(&numbers, |&number| (Reverse(pairs[number].reach()), pairs[number].pair.rank(module)))
-    {
+    let (mut registers, mut numbers) = (vec![None; pairs.len()], Vec::from_iter(0..pairs.len()));
+    sort_by_key(&mut numbers, |&number| (Reverse(pairs[number].reach()), pairs[number].pair.rank(module)));
+    for number in numbers {
         let (pair, count) = (pairs[number].pair, pairs[number].reach());
         if registers[number].is_some() {
             continue;

@@ -1,6 +1,6 @@
 //! Copies constructs region by region, with guards, and with rests moved into arms.
 
-use prismc_base::Id;
+use prismc_base::{Id, sort};
 use prismc_ir::{Hint, Label, Op};
 
 use super::Lowerer;
@@ -86,7 +86,7 @@ impl Lowerer<'_> {
         let is_beyond = |&marker: &usize| marker < label.index() || marker >= end;
         let jumps = (label.index()..end).filter_map(|index| outline.destination(source, index));
         let mut markers: Vec<usize> = jumps.filter(is_beyond).chain(outline.continuing(label)).collect();
-        markers.sort_unstable();
+        sort(&mut markers);
         markers.dedup();
         let contents = |marker| self.carriers.contents(&mut self.builder, source, marker);
         let contents: Vec<_> = markers.into_iter().flat_map(contents).collect();

@@ -1,6 +1,6 @@
 //! How long each local matters, so that jumps carry only what may still be read.
 
-use prismc_base::{Arena, Id};
+use prismc_base::{Arena, Id, sort};
 use prismc_ir::{Detail, FunctionId, Label, Module, Op, Storage, VariableId};
 
 use super::{Source, Sources};
@@ -84,7 +84,7 @@ impl Lifetimes {
                 _ => {}
             }
         }
-        effects.callees.sort_unstable();
+        sort(&mut effects.callees);
         effects.callees.dedup();
         effects
     }

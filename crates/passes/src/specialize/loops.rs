@@ -3,7 +3,7 @@
 //! A loop's parameters come before its body, so a scan of the source finds the slots that it may
 //! change. Those that turn out never to change are replaced by their first values afterwards.
 
-use prismc_base::{Id, Result};
+use prismc_base::{Id, Result, sort_by_key};
 use prismc_ir::{Detail, Function, FunctionId, Label, Op, Type, Value, Values};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -84,7 +84,7 @@ impl Walker<'_, '_> {
                 pending.extend(&effects.callees);
             }
         }
-        slots.sort_unstable_by_key(|range| (range.start, range.end));
+        sort_by_key(&mut slots, |range| (range.start, range.end));
         let mut covered = 0;
         let new_part = |range: std::ops::Range<u32>| {
             let start = range.start.max(covered);

@@ -2,9 +2,7 @@
 //!
 //! A buffer's layout is held to the scalar rules, which are the loosest that Vulkan has.
 
-use std::collections::BinaryHeap;
-
-use prismc_base::Result;
+use prismc_base::{Result, sort_by_key};
 use prismc_ir::{Data, DataId, Member, Scalar, Type};
 use rustc_hash::FxHashMap;
 use spirv::Decoration;
@@ -125,7 +123,7 @@ fn array(
 fn structure(context: &mut Context<'_, '_>, id: Id, count: u32, memory: Memory) -> Result<Translation> {
     let (shape, is_buffer) = (context.types.shape(id)?, matches!(memory, Memory::Buffer(_)));
     context.spend(count as usize)?;
-    let (mut members, mut parts) = (Vec::new(), Vec::new());
+    let (mut members, mut extents) = (Vec::new(), Vec::new());
     for index in 0..count {
         let member = context.types.members(shape)[index as usize];
         let part =
@@ -146,12 +144,9 @@ fn structure(context: &mut Context<'_, '_>, id: Id, count: u32, memory: Memory) 
             data: part.data,
             offset,
         });
-        parts.push(part);
+        extents.push((u64::from(offset), part));
     }
-    // A heap sorts with far less code than a slice does.
-    let order: BinaryHeap<_> = members.iter().map(|member| member.offset).zip(0..).collect();
-    let extent = |(offset, index): (u32, usize)| (u64::from(offset), parts[index]);
-    let extents: Vec<_> = order.into_sorted_vec().into_iter().map(extent).collect();
+    sort_by_key(&mut extents, |&(offset, _)| offset);
     let ends_before =
         |pair: &[(u64, Translation)]| !pair[0].1.is_open && pair[0].0 + pair[0].1.size <= pair[1].0;
     require(!is_buffer || extents.windows(2).all(ends_before), "members of a buffer overlap")?;

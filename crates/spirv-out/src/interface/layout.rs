@@ -1,5 +1,6 @@
 //! The types of memory, with Direct3D's byte offsets where the application sees them.
 
+use prismc_base::sort;
 use prismc_ir::{Data, DataId, DataTable, Member, Scalar, Type};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, Op, StorageClass};
@@ -194,7 +195,7 @@ impl Layout<'_> {
             self.layouts.renumbered.insert(data, numbers);
         }
         let mut offsets: Vec<u32> = members.iter().map(|member| member.offset).collect();
-        offsets.sort_unstable();
+        sort(&mut offsets);
         let lay = |member: &&Member| {
             let padding = match offsets.get(offsets.partition_point(|&offset| offset <= member.offset)) {
                 Some(next) if self.padded_size(member.data) > (next - member.offset).into() => Padding::Used,

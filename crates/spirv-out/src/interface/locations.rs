@@ -9,7 +9,7 @@
 
 use std::ops::Range;
 
-use prismc_base::{Arena, Diagnostic, Model, Result, Stage};
+use prismc_base::{Arena, Diagnostic, Model, Result, Stage, sort};
 use prismc_ir::{Builtin, Module, Packing, Rate, Storage, VariableId, Varying};
 
 /// Every device has so many locations for a patch.
@@ -88,7 +88,7 @@ fn by_register(module: &Module, varyings: &[(VariableId, &Varying)], locations: 
         (varying.rate == Rate::Patch, is_apart, varying.stream, row)
     };
     let mut rows: Vec<_> = varyings.iter().map(key).collect();
-    rows.sort_unstable();
+    sort(&mut rows);
     rows.dedup();
     let first_patch = rows.partition_point(|row| !row.0) as u32;
     let top = PATCH_LOCATIONS.max(rows.len() as u32) - 1;

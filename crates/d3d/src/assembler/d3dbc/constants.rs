@@ -1,6 +1,6 @@
 //! Reads the constant table from the comments at the top of a listing.
 
-use prismc_base::{Budget, Result};
+use prismc_base::{Budget, Result, sort_by};
 use rustc_hash::FxHashMap;
 
 use crate::assembler::comments::{Comments, rows};
@@ -25,9 +25,7 @@ pub(super) fn table(comments: &[Cursor<'_>], version: Version) -> Result<Option<
                 .collect::<Result<_>>()?;
         }
     }
-    crate::sort_by(&mut constants, |left: &Constant, right| {
-        (&left.name, right.set).cmp(&(&right.name, left.set))
-    });
+    sort_by(&mut constants, |left: &Constant, right| (&left.name, right.set).cmp(&(&right.name, left.set)));
     Ok((creator.is_some() || !constants.is_empty()).then(|| ConstantTable {
         creator: creator.unwrap_or("prismc").into(),
         target: version.profile().to_string(),

@@ -1,5 +1,7 @@
 //! The constant table, as the comments at the top of a listing.
 
+use prismc_base::sort_by_key;
+
 use crate::Keyword;
 use crate::d3dbc::ConstantTable;
 use crate::d3dbc::constants::Type;
@@ -28,7 +30,7 @@ pub(super) fn table(text: &mut String, table: &ConstantTable) {
         ""
     );
     let mut constants: Vec<_> = table.constants.iter().collect();
-    crate::sort_by_key(&mut constants, |constant| (constant.set, constant.register));
+    sort_by_key(&mut constants, |constant| (constant.set, constant.register));
     for constant in constants {
         let (name, set) = (one_line(&constant.name), constant.set.name());
         put!(text, "//   {name:width$} {set}{:<4} {:4}\n", constant.register, constant.count);

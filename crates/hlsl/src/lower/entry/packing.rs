@@ -4,12 +4,11 @@
 //! FXC takes the emptiest, and DXC the first. An array or, in FXC, a struct starts new registers, whose
 //! other lanes stay open. So does a matrix, unless FXC finds room for it in a run of registers.
 
-use prismc_base::Model;
+use prismc_base::{Model, sort_by, sort_by_key};
 use prismc_ir::{Builtin, Interpolation, Module, Packing, Sampling, Storage, Varying};
 
 use super::Element;
 use super::semantics::{Boundary, Standing};
-use crate::order::sorted_by_key;
 
 /// Only varyings of one class share a register.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,11 +37,10 @@ fn varying<'m>(module: &'m mut Module, element: &Element) -> &'m mut Varying {
 
 pub(super) fn pack(module: &mut Module, elements: &[Element]) {
     let as_fxc = module.profile.model < Model(6, 0);
-    let signature = |element: &Element| element.site.boundary.bits() << 8 | u32::from(element.site.stream);
+    let signature = |element: &Element| (element.site.boundary.bits(), element.site.stream);
     let mut order: Vec<_> = elements.iter().collect();
     order.retain(|element| matches!(element.standing, Standing::Packed | Standing::Generated));
-    let order =
-        sorted_by_key(&order, |element| signature(element) << 1 | u32::from(comes_last(element, as_fxc)));
+    sort_by_key(&mut order, |element| (signature(element), comes_last(element, as_fxc)));
     for members in order.chunk_by(|left, right| signature(left) == signature(right)) {
         let (mut rows, mut previous) = (Vec::new(), Packing::default());
         for element in members {
@@ -124,10 +122,9 @@ pub(super) fn number_locations(module: &mut Module, elements: &[Element]) {
                 let varying = varying(module, element);
                 (varying.semantic.to_ascii_uppercase(), varying.index)
             };
-            let names: Vec<_> = order.iter().map(name).collect();
-            let named: Vec<_> = order.iter().copied().zip(&names).collect();
-            let rank = |own: &(_, &(String, u32))| names.iter().filter(|&other| other < own.1).count() as u32;
-            order = sorted_by_key(&named, rank).iter().map(|named| named.0).collect();
+            let mut named: Vec<_> = order.iter().map(name).zip(order.iter().copied()).collect();
+            sort_by(&mut named, |left, right| left.0.cmp(&right.0));
+            order = named.iter().map(|named| named.1).collect();
         }
         let mut next = 0;
         for element in order {

@@ -1,6 +1,6 @@
 //! Constant buffers: which variables they hold, and at which offsets.
 
-use prismc_base::{Limit, Model, Result, Span};
+use prismc_base::{Limit, Model, Result, Span, sort_by_key};
 use prismc_ir::{self as ir, Data, Member, Resource, ResourceKind};
 
 use super::super::anatomy::has_numbers;
@@ -8,7 +8,6 @@ use super::super::layout::{REGISTER, Rules, round_up};
 use super::super::{Lowering, error};
 use super::Home;
 use super::resources::register;
-use crate::order::sorted_by_key;
 use crate::tree::{List, Modifiers, ObjectKind, Program, Register, Storage, Type, Variable, VariableId};
 
 pub(super) const BUFFER_BYTES: Limit = Limit::new("bytes in one buffer's type", 1 << 28);
@@ -111,7 +110,7 @@ impl Lowering<'_> {
             spans.push((offset, offset + layout.size, variable));
         }
 
-        let spans = sorted_by_key(&spans, |span| span.0);
+        sort_by_key(&mut spans, |span| span.0);
         let overlap =
             spans.windows(2).find(|pair| pair[1].0 < pair[0].1).filter(|_| rules != Rules::Registers);
         if let Some(&[(.., first), (.., second)]) = overlap {

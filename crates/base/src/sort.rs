@@ -1,11 +1,13 @@
-//! One stable sort for all the short lists. The standard library's takes kilobytes of code for each use.
+//! One stable sort for all lists. The standard library's takes kilobytes of code for each use.
 
 use std::cmp::Ordering;
 
-use smallvec::SmallVec;
-
+/// Equal items keep their order.
 pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
-    let mut sources = sorted_indices(items.len(), &|a, b| compare(&items[a], &items[b]));
+    let Some(mut sources) = sorted_indices(items.len(), &|left, right| compare(&items[left], &items[right]))
+    else {
+        return;
+    };
     // Each cycle of the permutation is walked once, and leaves its indices pointing at themselves.
     for start in 0..items.len() {
         let mut at = start;
@@ -19,14 +21,21 @@ pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
 }
 
 pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
-    sort_by(items, |a, b| key(a).cmp(&key(b)));
+    sort_by(items, |left, right| key(left).cmp(&key(right)));
 }
 
+pub fn sort<T: Ord>(items: &mut [T]) {
+    sort_by(items, T::cmp);
+}
+
+/// None if they are in order as they stand.
 #[inline(never)]
-fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> SmallVec<[usize; 32]> {
-    let mut indices: SmallVec<_> = (0..count).collect();
-    indices.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
-    indices
+fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Option<Vec<usize>> {
+    (1..count).any(|index| compare(index - 1, index).is_gt()).then(|| {
+        let mut indices: Vec<_> = (0..count).collect();
+        indices.sort_by(|&left, &right| compare(left, right));
+        indices
+    })
 }
 
 #[cfg(test)]
