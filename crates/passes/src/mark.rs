@@ -144,9 +144,20 @@ impl Marker<'_> {
                 (Op::LoadAddress, _) if instruction.flags.contains(Flags::VOLATILE) => {
                     self.demand(index, LIVE)
                 }
+                // A loop may do nothing but wait for another thread's store.
+                (Op::Load | Op::ImageLoad, _) if self.is_coherent(instruction) => {
+                    let is_loop = |label: &Label| function.instructions[label.index()].op == Op::Loop;
+                    let innermost = self.liveness.outline.parents(index).find(is_loop);
+                    innermost.into_iter().for_each(|label| self.demand(label.index(), LIVE));
+                }
                 _ => {}
             }
         }
+    }
+
+    fn is_coherent(&self, load: &Instruction) -> bool {
+        let used = self.function.resource(self.function.operands(load)[0]);
+        used.and_then(|used| self.module.variables[used.variable].resource()).is_some_and(|it| it.coherent)
     }
 
     /// The variable of an access, if only this shader can read it.
