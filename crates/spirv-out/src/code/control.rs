@@ -116,6 +116,7 @@ impl Flow {
             _ if is_last && self.ending == Ending::GoOn => {}
             Op::Return => writer.out.effect(Spv::Return, &[]),
             Op::Terminate => terminate(&mut writer.out),
+            Op::Unreachable if self.is_between_trips() => self.lead_onward(writer),
             Op::Unreachable => writer.out.effect(Spv::Unreachable, &[]),
             op => unreachable!("the passes leave no `{}` here", op.name()),
         }
@@ -252,6 +253,20 @@ impl Flow {
             self.continuing -= 1;
         }
         receive(writer, &construct.merge, index)
+    }
+
+    /// Ends a block that nothing reaches. Between trips, even that has to lead to the back edge.
+    fn lead_onward(&mut self, writer: &mut Writer<'_>) {
+        let (function, out, label) = (writer.function, &mut writer.out, self.innermost().label);
+        let repeats =
+            function.instructions[label.index()].op == Op::Loop && self.innermost().regions.is_empty();
+        let marker = if repeats { label.index() } else { self.outline.end(label) };
+        let zeros: Ids = received_types(function, marker).map(|ty| out.splat(ty, 0)).collect();
+        let target = match self.innermost() {
+            construct if repeats => close_back_edge(out, construct.header, &zeros),
+            construct => construct.merge.add(out.block, &zeros),
+        };
+        out.effect(Spv::Branch, &[target]);
     }
 
     /// Adds the edge of the jump at `index`, from the current block, and gives its target.
