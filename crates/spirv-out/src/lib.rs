@@ -42,7 +42,7 @@ pub fn target(module: &Module) -> Target {
 
 fn expands(op: Op, ty: Type) -> bool {
     match op {
-        Op::Rcp | Op::FMulLegacy | Op::Step => true,
+        Op::Rcp | Op::FMulLegacy | Op::Step | Op::IsResident => true,
         Op::BitCount | Op::BitReverse | Op::FindLow | Op::UFindHigh | Op::SFindHigh => ty.scalar.bits() != 32,
         Op::UBitExtract | Op::SBitExtract | Op::BitInsert => ty.scalar.bits() != 32,
         _ => false,

@@ -32,6 +32,12 @@ impl Builder<'_> {
 
     fn expand_unary(&mut self, op: Op, ty: Type, x: Value) -> Option<Value> {
         Some(match op {
+            // A target that can't tell takes a buffer to be mapped.
+            Op::IsResident => {
+                let read = self.function.operands_if(x, Op::Status)?[0];
+                self.function.operands_if(read, Op::Load)?;
+                self.bool(true)
+            }
             Op::FSign => {
                 let [zero, one, minus_one] = [0.0, 1.0, -1.0].map(|number| self.float(ty, number));
                 let (positive, negative) = (self.binary(Op::FLt, zero, x), self.binary(Op::FLt, x, zero));

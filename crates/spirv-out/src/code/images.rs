@@ -18,8 +18,9 @@ use crate::writer::Writer;
 pub(super) struct Statuses(FxHashMap<Id, Id>);
 
 impl Statuses {
-    pub(super) fn of(&self, writer: &mut Writer<'_>, texel: Value) -> Id {
-        self.0[&writer.id(texel)]
+    pub(super) fn of(&self, writer: &mut Writer<'_>, texel: Value) -> Result<Id> {
+        let what = "keeping the status of a read from a raw or structured buffer";
+        self.0.get(&writer.id(texel)).copied().ok_or_else(|| writer.unsupported(what))
     }
 }
 

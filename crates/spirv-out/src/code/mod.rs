@@ -78,7 +78,7 @@ fn write_instruction(
         }
         Op::ImageLoad => images::load(writer, instruction, operands, statuses),
         Op::ImageStore => images::store(writer, operands),
-        Op::Status => statuses.of(writer, operands[0]),
+        Op::Status => statuses.of(writer, operands[0])?,
         Op::QueryLevel | Op::ImageSize | Op::ImageLevels | Op::IsResident => {
             images::query(writer, instruction, operands)?
         }
