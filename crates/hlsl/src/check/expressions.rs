@@ -1,6 +1,6 @@
 //! The walk over expressions, with the kinds that need little: literals, names, commas and `sizeof`.
 
-use prismc_base::{Model, Span};
+use prismc_base::Span;
 use smallvec::SmallVec;
 
 use super::scopes::Entity;
@@ -232,8 +232,7 @@ impl Checker<'_> {
             (_, Type::Struct(id)) => {
                 let (mut end, mut widest) = (0u32, 1);
                 for index in 0..self.program[id].fields.len() {
-                    if self.dialect.profile.model >= Model(6, 0) && self.program.types.follows_base(id, index)
-                    {
+                    if self.program.types.follows_base(id, index) {
                         end = end.next_multiple_of(widest);
                     }
                     let (size, alignment) =

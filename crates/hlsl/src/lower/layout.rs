@@ -203,8 +203,8 @@ impl Lowering<'_> {
         let (mut members, mut end, mut size, mut alignment) = (Vec::new(), 0, 0, 1);
         let mut previous = None;
         for (index, field) in types[id].fields.iter().enumerate() {
-            // DXC keeps the padding at the end of a base, and FXC fills it.
-            if rules == Rules::Scalar && self.follows_dxil() && types.follows_base(id, index) {
+            // The padding at the end of a base stays. So it does in FXC's reflection and stride, if not in its code.
+            if rules == Rules::Scalar && types.follows_base(id, index) {
                 end = round_up(end, alignment);
             }
             if !has_numbers(types, field.ty) {
