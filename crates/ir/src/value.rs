@@ -229,11 +229,17 @@ pub struct Constants {
 }
 
 impl Constants {
+    const USUAL_COUNT: usize = 100;
+
     pub fn intern(&mut self, constant: Constant) -> Value {
         let Self { list, table } = self;
         let hash = FxBuildHasher.hash_one(constant);
         if let Some(&value) = table.find(hash, |value| list[value.index()] == constant) {
             return value;
+        }
+        if list.is_empty() {
+            list.reserve(Self::USUAL_COUNT);
+            *table = HashTable::with_capacity(Self::USUAL_COUNT);
         }
         let value = Value::global(list.len(), constant.ty);
         list.push(constant);

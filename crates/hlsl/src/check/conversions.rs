@@ -137,14 +137,19 @@ impl Checker<'_> {
     /// As [`coerce`](Self::coerce), with a warning if components are dropped.
     #[inline]
     pub(super) fn coerce_and_warn(&mut self, operand: Operand, to: TypeId) -> Operand {
-        if operand.ty != to
-            && let Some((from, to)) =
-                self.program.types.numeric(operand.ty).zip(self.program.types.numeric(to))
+        if operand.ty != to {
+            self.warn_if_cut(operand, to);
+        }
+        self.coerce(operand, to)
+    }
+
+    #[inline(never)]
+    fn warn_if_cut(&mut self, operand: Operand, to: TypeId) {
+        if let Some((from, to)) = self.program.types.numeric(operand.ty).zip(self.program.types.numeric(to))
             && from.shape.count() > to.shape.count()
         {
             self.warn(3206, self.span_of(operand), format!("this `{from}` is cut short to `{to}`"));
         }
-        self.coerce(operand, to)
     }
 
     /// A conversion that is known to exist.
@@ -153,6 +158,7 @@ impl Checker<'_> {
         if operand.ty == to && !operand.is_weak { operand } else { self.reshape(operand, to) }
     }
 
+    #[inline(never)]
     fn reshape(&mut self, mut operand: Operand, to: TypeId) -> Operand {
         let is_old = self.dialect.profile.model < Model(4, 0);
         if is_old && self.program.types.numeric(to).is_some_and(|to| to.scalar == Scalar::Uint) {

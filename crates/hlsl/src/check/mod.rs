@@ -240,6 +240,7 @@ impl<'a> Checker<'a> {
         limit.check(amount, span).map_err(|error| self.fail(error))
     }
 
+    #[inline]
     fn expand(&mut self, amount: usize, span: Span) -> Checked<()> {
         self.expansion.spend(amount + self.unpaid.take(), span).map_err(|error| self.fail(error))
     }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::conversions::reshapes;
 use super::expressions::Operand;
 use super::{Checked, Checker, fold};
+use crate::Reported;
 use crate::list::List;
 use crate::syntax::{self, Link};
 use crate::tree::{
@@ -25,10 +26,13 @@ impl Checker<'_> {
 
     #[inline]
     fn number_for(&mut self, operator: &str, operand: Operand) -> Checked<Numeric> {
-        self.program.types.numeric(operand.ty).ok_or_else(|| {
-            let message = format!("`{operator}` takes numbers, not `{}`", self.type_name(operand.ty));
-            self.error(3022, self.span_of(operand), message)
-        })
+        self.program.types.numeric(operand.ty).ok_or_else(|| self.not_a_number(operator, operand))
+    }
+
+    #[cold]
+    fn not_a_number(&mut self, operator: &str, operand: Operand) -> Reported {
+        let message = format!("`{operator}` takes numbers, not `{}`", self.type_name(operand.ty));
+        self.error(3022, self.span_of(operand), message)
     }
 
     fn integer_for(&mut self, operator: &str, operand: Operand) -> Checked<()> {

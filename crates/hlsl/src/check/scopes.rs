@@ -78,13 +78,6 @@ struct Local {
     hidden: u32,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Occurrences {
-    /// One more than the index of the innermost local of this name.
-    local: u32,
-    is_in_a_scope: bool,
-}
-
 /// Where a block's names start.
 #[derive(Clone, Copy)]
 pub(super) struct BlockStart(usize);
@@ -97,7 +90,10 @@ pub(super) struct Scopes {
     overloads: Arena<OverloadId, (Callable, Option<OverloadId>)>,
     locals: Vec<Local>,
     block: usize,
-    occurrences: Vec<Occurrences>,
+    /// By symbol: one more than the index of the innermost local of that name, or zero.
+    innermost: Vec<u32>,
+    /// By symbol: whether any scope has a member of that name.
+    is_in_a_scope: Vec<bool>,
 }
 
 impl Scopes {
@@ -109,7 +105,8 @@ impl Scopes {
             overloads: Arena::default(),
             locals: Vec::with_capacity(64),
             block: 0,
-            occurrences: vec![Occurrences::default(); interner.count()],
+            innermost: vec![0; interner.count()],
+            is_in_a_scope: vec![false; interner.count()],
         }
     }
 
@@ -137,7 +134,7 @@ impl Scopes {
     }
 
     pub(super) fn insert(&mut self, scope: ScopeId, name: Symbol, declared: Declared) {
-        self.occurrences_of(name).is_in_a_scope = true;
+        *entry(&mut self.is_in_a_scope, name) = true;
         if let Some(hidden @ Declared { entity: Entity::Type(_), .. }) =
             self.members.insert((scope, name), declared)
         {
@@ -147,27 +144,20 @@ impl Scopes {
 
     pub(super) fn insert_local(&mut self, name: Symbol, declared: Declared) {
         let local = self.locals.len() as u32 + 1;
-        let hidden = std::mem::replace(&mut self.occurrences_of(name).local, local);
+        let hidden = std::mem::replace(entry(&mut self.innermost, name), local);
         self.locals.push(Local { name, declared, hidden });
-    }
-
-    fn occurrences_of(&mut self, name: Symbol) -> &mut Occurrences {
-        if name.index() >= self.occurrences.len() {
-            self.occurrences.resize(name.index() + 1, Occurrences::default());
-        }
-        &mut self.occurrences[name.index()]
     }
 
     /// What `scope` itself declares as `name`.
     pub(super) fn own(&self, scope: ScopeId, name: Symbol) -> Option<Declared> {
-        self.occurrences.get(name.index()).filter(|occurrences| occurrences.is_in_a_scope)?;
+        self.is_in_a_scope.get(name.index())?.then_some(())?;
         self.members.get(&(scope, name)).copied()
     }
 
     /// The innermost local named `name`, with its position among the locals.
     #[inline]
     pub(super) fn local(&self, name: Symbol) -> Option<(usize, Declared)> {
-        let index = (self.occurrences.get(name.index())?.local as usize).checked_sub(1)?;
+        let index = (*self.innermost.get(name.index())? as usize).checked_sub(1)?;
         Some((index, self.locals[index].declared))
     }
 
@@ -195,7 +185,7 @@ impl Scopes {
 
     /// What `name` stands for in `scope` or a scope around it.
     pub(super) fn visible(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        self.occurrences.get(name.index()).filter(|occurrences| occurrences.is_in_a_scope)?;
+        self.is_in_a_scope.get(name.index())?.then_some(())?;
         let mut next = Some(scope);
         while let Some(scope) = next {
             if let Some(entity) = self.member(scope, name) {
@@ -269,7 +259,7 @@ impl Scopes {
 
     pub(super) fn close_block(&mut self, outer: BlockStart) {
         for local in self.locals.drain(self.block..).rev() {
-            self.occurrences[local.name.index()].local = local.hidden;
+            self.innermost[local.name.index()] = local.hidden;
         }
         self.block = outer.0;
     }
@@ -287,4 +277,12 @@ impl Scopes {
             .map(|local| local.name)
             .chain(self.chain(scope).flat_map(|scope| self.names_in(scope)))
     }
+}
+
+/// The checker makes up names too, which lie past the end of a table.
+fn entry<T: Clone + Default>(table: &mut Vec<T>, name: Symbol) -> &mut T {
+    if name.index() >= table.len() {
+        table.resize(name.index() + 1, T::default());
+    }
+    &mut table[name.index()]
 }

@@ -54,8 +54,10 @@ fn float(text: &str) -> Option<Literal> {
 /// Appends what a string or a character token stands for. An unknown escape is the escaped character.
 /// Returns whether the code of each numeric escape fits in a byte.
 pub fn unescape(token: &str, text: &mut String) -> bool {
-    let mut fits = true;
-    let mut characters = token.get(1..token.len().saturating_sub(1)).unwrap_or_default().chars().peekable();
+    let content = token.get(1..token.len().saturating_sub(1)).unwrap_or_default();
+    let (plain, rest) = content.split_at(content.find('\\').unwrap_or(content.len()));
+    text.push_str(plain);
+    let (mut fits, mut characters) = (true, rest.chars().peekable());
     while let Some(character) = characters.next() {
         if character != '\\' {
             text.push(character);

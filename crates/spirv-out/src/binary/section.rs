@@ -21,8 +21,9 @@ impl Section {
     #[inline]
     pub(crate) fn add<const N: usize>(&mut self, op: Op, head: [u32; N], tail: &[u32]) {
         self.start(op, N + tail.len());
-        self.words.extend_from_slice(&head);
-        self.words.extend_from_slice(tail);
+        // They are too few to be worth a call that copies.
+        head.iter().for_each(|&word| self.words.push(word));
+        tail.iter().for_each(|&word| self.words.push(word));
     }
 
     /// Adds an instruction that has a string among its operands.
