@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use prismc::{Compiler, NoIncludes, Options, Source};
 use prismc_mutate::{Reader, Seeds};
 
 const COUNT: u64 = 300;
@@ -38,6 +39,25 @@ fn assembler() {
 #[test]
 fn dxbc() {
     survives(Reader::Dxbc);
+}
+
+#[test]
+fn d3dbc() {
+    survives(Reader::D3dbc);
+}
+
+#[test]
+fn a_default_value_that_is_shorter_than_its_type() {
+    let source = Source::new("", "float4 c = 1; float4 main() : SV_Target { return c; }");
+    let options = Options::from_flags(&["-T", "ps_4_0", "--to", "dxbc"]).unwrap();
+    let mut code = Compiler::new().compile(&source, &options, &mut NoIncludes).unwrap().code;
+    let offset_size_and_flags = [0u32, 16, 2].map(u32::to_le_bytes);
+    let record = code.windows(12).position(|bytes| bytes == offset_size_and_flags.as_flattened()).unwrap();
+    // An array of 100 reaches past the end of the chunk.
+    let vector = [1u16, 3, 1, 4, 0].map(u16::to_le_bytes);
+    let ty = record + code[record..].windows(10).position(|bytes| bytes == vector.as_flattened()).unwrap();
+    code[ty + 8] = 100;
+    assert!(Reader::Dxbc.exercise(&code).unwrap());
 }
 
 #[test]

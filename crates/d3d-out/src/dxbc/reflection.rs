@@ -195,7 +195,11 @@ impl<'m> Layouts<'_, 'm> {
             size: uniform.ty.size,
             flags,
             type_id: self.intern(&uniform.ty),
-            default: (!uniform.default.is_empty()).then(|| uniform.default.as_slice().into()),
+            default: uniform
+                .default
+                .get(..uniform.ty.size as usize)
+                .filter(|it| !it.is_empty())
+                .map(Into::into),
             textures: self.slots(uniform, File::Resource),
             samplers: self.slots(uniform, File::Sampler),
         }
