@@ -85,7 +85,7 @@ fn cost(prismc: &Program, name: &str, source: &str, target: &str, runs: u32) -> 
     let messages = String::from_utf8_lossy(&output.stderr);
     let error = messages.lines().find_map(|line| Some(line.split_once("error: ")?.1.to_owned()));
     Ok(Cost {
-        milliseconds: milliseconds(prismc.time(&arguments, runs, || ())?.processor),
+        milliseconds: milliseconds(prismc.time(runs, || Ok(&arguments))?.processor),
         megabytes: prismc.megabytes(&arguments)?,
         refusal: (!output.status.success()).then(|| error.unwrap_or_else(|| output.status.to_string())),
     })

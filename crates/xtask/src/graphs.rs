@@ -63,7 +63,7 @@ fn scales(prismc: &Choice) -> Result<bool> {
         let (input, output) =
             (save(&blocks.to_string(), &graphs::large_module(blocks)?)?, save("output", &[])?);
         let arguments = ["compile", &input, "-o", &output];
-        let time = prismc.time(&arguments, 3, || ())?;
+        let time = prismc.time(3, || Ok(arguments))?;
         ensure!(time.succeeded, "{input} is refused");
         times.push(milliseconds(time.processor));
         println!("| {blocks} | {:.0} | {:.0} |", milliseconds(time.processor), prismc.megabytes(&arguments)?);

@@ -51,7 +51,7 @@ pub(crate) fn run(Arguments { path, prismc }: Arguments) -> Result<ExitCode> {
             }
         }
         let write = || write_list(&scratch.path().join("out"), jobs.iter().cloned());
-        let time = prismc.time(&["build", &write()?, "-j", "1"], 3, || drop(write()))?;
+        let time = prismc.time(3, || Ok(["build".to_owned(), write()?, "-j1".to_owned()]))?;
         ensure!(time.succeeded, "a kernel is refused, which `cargo xtask suite` would name");
         let (ours, mut largest) = (milliseconds(time.processor), 0f64);
         for job in &jobs {

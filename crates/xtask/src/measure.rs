@@ -53,16 +53,15 @@ impl Program {
         Ok(Command::new(&self.0).args(arguments).output()?)
     }
 
-    /// The least of some runs, each of which comes after `prepare`.
-    pub(crate) fn time(
+    /// The least of some runs. `prepare` gives each its arguments.
+    pub(crate) fn time<A: IntoIterator<Item: AsRef<OsStr>>>(
         &self,
-        arguments: &[impl AsRef<OsStr>],
         runs: u32,
-        prepare: impl Fn(),
+        prepare: impl Fn() -> Result<A>,
     ) -> Result<Time> {
         let mut least = Time { wall: Duration::MAX, processor: Duration::MAX, succeeded: true };
         for _ in 0..runs {
-            prepare();
+            let arguments = prepare()?;
             let start = Instant::now();
             let mut command = Command::new(&self.0);
             let ended =

@@ -45,6 +45,7 @@ pub(crate) struct Job {
     pub(crate) number: usize,
     pub(crate) name: String,
     pub(crate) profile: String,
+    pub(crate) entry: String,
     pub(crate) source: String,
     /// All but the source and the profile.
     flags: Vec<String>,
@@ -107,7 +108,14 @@ impl Job {
         }
         let (name, source) =
             (format!("{number} {path} {entry} {profile}"), checkout.join(path).display().to_string());
-        (profile.len() > 3).then(|| Job { number, name, profile: profile.to_owned(), source, flags })
+        (profile.len() > 3).then(|| Job {
+            number,
+            name,
+            profile: profile.to_owned(),
+            entry: entry.to_owned(),
+            source,
+            flags,
+        })
     }
 }
 
@@ -191,7 +199,7 @@ impl Corpus {
 pub(crate) fn write_list(folder: &Path, lines: impl Iterator<Item = Vec<String>>) -> Result<String> {
     let quoted = lines.map(|words| Ok(shlex::try_join(words.iter().map(String::as_str))? + "\n"));
     let text = quoted.collect::<Result<String>>()?;
-    if folder.exists() {
+    if folder.join("list.txt").exists() {
         fs::remove_dir_all(folder)?;
     }
     fs::create_dir_all(folder)?;

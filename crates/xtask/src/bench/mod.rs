@@ -1,9 +1,12 @@
 //! `cargo xtask bench`: prismc beside other compilers on the corpus, in one run.
 //!
 //! Ours is the time of a whole `prismc build -j 1` process that has nothing cached, with its reading
-//! and writing. Microsoft's is the sum of the times around its compile calls. The tenth of the jobs
-//! that Microsoft's compiler takes longest over is left out on both sides.
+//! and writing. A peer's is the sum of the times around its compile calls. The tenth of the jobs
+//! that the peer takes longest over is left out on both sides.
 
+mod glslang;
+
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,6 +14,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
+use self::glslang::Glslang;
 use crate::corpus::jobs::{Corpus, Generation, Job, write_list};
 use crate::measure::{Choice, Program, Time, milliseconds};
 
@@ -21,6 +25,9 @@ pub(crate) struct Arguments {
     /// vkd3d-compiler, to time beside our translation of Microsoft's bytecode
     #[arg(long, value_name = "PROGRAM")]
     vkd3d: Option<PathBuf>,
+    /// The folder with glslang's `bin` and `lib`, to time it too
+    #[arg(long, value_name = "PREFIX")]
+    glslang: Option<PathBuf>,
     /// Our d3dcompiler_47.dll, to time in the place of Microsoft's
     #[arg(long)]
     dll: Option<PathBuf>,
@@ -34,10 +41,11 @@ pub(crate) struct Arguments {
 struct Bench {
     arguments: Arguments,
     prismc: Program,
-    folder: PathBuf,
+    scratch: tempfile::TempDir,
+    folders: Cell<u32>,
 }
 
-/// A job, and Microsoft's time for it in milliseconds.
+/// A job, and the peer's time for it in milliseconds.
 type Timed<'a> = (&'a Job, f64);
 
 /// A job's arguments on some route, less the output.
@@ -48,8 +56,12 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let bench = Bench {
         prismc: arguments.prismc.program()?,
         arguments,
-        folder: crate::workspace().join("target/bench"),
+        scratch: tempfile::tempdir_in(crate::workspace().join("target"))?,
+        folders: Cell::new(0),
     };
+    if let Some(prefix) = &bench.arguments.glslang {
+        bench.beside_glslang(&Glslang::open(prefix)?, &all)?;
+    }
     for (generation, title) in Generation::ALL {
         let jobs: Vec<Job> = all.iter().filter(|job| job.generation() == generation).cloned().collect();
         if !jobs.is_empty() {
@@ -61,6 +73,25 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
 }
 
 impl Bench {
+    /// Nothing is deleted until the end, for ext4 is slow to make files where it has just deleted some.
+    fn new_folder(&self) -> Result<PathBuf> {
+        let folder = self.scratch.path().join(self.folders.replace(self.folders.get() + 1).to_string());
+        Ok(fs::create_dir(&folder).map(|()| folder)?)
+    }
+
+    fn beside_glslang(&self, glslang: &Glslang, jobs: &[Job]) -> Result<()> {
+        let (folder, mut timed) = (self.new_folder()?, Vec::new());
+        for job in jobs {
+            let preprocess = [vec!["preprocess".to_owned()], line(job, &Job::arguments, &folder)].concat();
+            self.prismc.output(&preprocess)?;
+            let time =
+                glslang.time(&job.file(&folder, "out"), &job.profile, &job.entry, self.arguments.runs)?;
+            timed.extend(time.map(|time| (job, time)));
+        }
+        println!("\n{} jobs that glslang accepts", timed.len());
+        self.route("HLSL to SPIR-V", &timed, &Job::arguments).map(drop)
+    }
+
     fn generation(&self, jobs: &[Job]) -> Result<()> {
         let commands = jobs.iter().map(|job| job.microsoft_command(&[]));
         let times = self.arguments.corpus.ask_microsoft(commands, self.arguments.runs.div_ceil(2))?;
@@ -79,7 +110,7 @@ impl Bench {
         }
         let theirs = self.arguments.corpus.microsoft_output(jobs)?;
         let translate = |job: &Job| vec![job.file(&theirs, "bin")];
-        let accepted = self.accepted("Microsoft's bytecode to SPIR-V", &timed, &translate)?;
+        let (accepted, _) = self.accepted("Microsoft's bytecode to SPIR-V", &timed, &translate)?;
         if !accepted.is_empty() {
             let time = milliseconds(self.build(&accepted, &translate, 1)?.wall);
             println!("    {time:.1} ms, or {:.3} ms a job", time / accepted.len() as f64);
@@ -93,18 +124,18 @@ impl Bench {
 
     /// Gives the jobs that compile.
     fn route<'a>(&self, title: &str, jobs: &[Timed<'a>], route: Route) -> Result<Vec<Timed<'a>>> {
-        let jobs = self.accepted(title, jobs, route)?;
+        let (jobs, depfiles) = self.accepted(title, jobs, route)?;
         if jobs.is_empty() {
             return Ok(jobs);
         }
-        let unshared = self.sharing_no_file(&jobs)?;
-        let one_thread = self.beside_microsoft("all jobs", &jobs, route)?;
+        let unshared = sharing_no_file(&jobs, &depfiles)?;
+        let one_thread = self.beside_peer("all jobs", &jobs, route)?;
         let two_threads = self.build(&without_slowest_tenth(&jobs), route, 2)?;
         println!(
             "    -j 2 is {:.2} times as fast as -j 1",
             one_thread.wall.div_duration_f64(two_threads.wall)
         );
-        self.beside_microsoft("jobs that share no file", &unshared, route)?;
+        self.beside_peer("jobs that share no file", &unshared, route)?;
         self.worst_job(&jobs, route)?;
         Ok(jobs)
     }
@@ -125,34 +156,25 @@ impl Bench {
         Ok(())
     }
 
-    /// The jobs that compile. Their depfiles are left in the folder.
-    fn accepted<'a>(&self, title: &str, jobs: &[Timed<'a>], route: Route) -> Result<Vec<Timed<'a>>> {
+    /// The jobs that compile, and the folder with their depfiles.
+    fn accepted<'a>(
+        &self,
+        title: &str,
+        jobs: &[Timed<'a>],
+        route: Route,
+    ) -> Result<(Vec<Timed<'a>>, PathBuf)> {
+        let folder = self.new_folder()?;
         let line = |&(job, _): &Timed| {
-            [self.line(job, route), vec![format!("--depfile={}", job.file(&self.folder, "d"))]].concat()
+            [line(job, route, &folder), vec![format!("--depfile={}", job.file(&folder, "d"))]].concat()
         };
-        self.prismc.output(&["build", &write_list(&self.folder, jobs.iter().map(line))?])?;
-        let compiles = |(job, _): &Timed| Path::new(&job.file(&self.folder, "out")).exists();
+        self.prismc.output(&["build", &write_list(&folder, jobs.iter().map(line))?])?;
+        let compiles = |(job, _): &Timed| Path::new(&job.file(&folder, "out")).exists();
         let accepted: Vec<Timed> = jobs.iter().copied().filter(compiles).collect();
         println!("  {title}: {} compile", accepted.len());
-        Ok(accepted)
+        Ok((accepted, folder))
     }
 
-    fn sharing_no_file<'a>(&self, jobs: &[Timed<'a>]) -> Result<Vec<Timed<'a>>> {
-        let (mut taken, mut chosen) = (HashSet::new(), Vec::new());
-        for &(job, time) in jobs {
-            let depfile = fs::read_to_string(job.file(&self.folder, "d"))?;
-            let paths = depfile.lines().filter_map(|line| line.strip_prefix("  "));
-            let canonical = |path: &str| fs::canonicalize(path.replace('\\', "").trim_end());
-            let files = paths.map(canonical).collect::<Result<HashSet<_>, _>>()?;
-            if taken.is_disjoint(&files) {
-                taken.extend(files);
-                chosen.push((job, time));
-            }
-        }
-        Ok(chosen)
-    }
-
-    fn beside_microsoft(&self, title: &str, jobs: &[Timed], route: Route) -> Result<Time> {
+    fn beside_peer(&self, title: &str, jobs: &[Timed], route: Route) -> Result<Time> {
         let jobs = without_slowest_tenth(jobs);
         let (ours, theirs) = (self.build(&jobs, route, 1)?, jobs.iter().map(|(_, time)| time).sum::<f64>());
         let (wall, processor) = (milliseconds(ours.wall), milliseconds(ours.processor));
@@ -165,9 +187,11 @@ impl Bench {
     }
 
     fn build(&self, jobs: &[Timed], route: Route, threads: u32) -> Result<Time> {
-        let write = || write_list(&self.folder, jobs.iter().map(|(job, _)| self.line(job, route)));
-        let arguments = ["build", &write()?, "-j", &threads.to_string()];
-        let time = self.prismc.time(&arguments, self.arguments.runs, || drop(write()))?;
+        let time = self.prismc.time(self.arguments.runs, || {
+            let folder = self.new_folder()?;
+            let list = write_list(&folder, jobs.iter().map(|(job, _)| line(job, route, &folder)))?;
+            Ok(["build".to_owned(), list, format!("-j{threads}")])
+        })?;
         ensure!(time.succeeded, "a build failed that had succeeded before");
         Ok(time)
     }
@@ -176,8 +200,8 @@ impl Bench {
     fn worst_job(&self, jobs: &[Timed], route: Route) -> Result<()> {
         let (mut slowest, mut largest) = ((0.0, ""), (0.0, ""));
         for (job, _) in jobs {
-            let arguments = [vec!["compile".to_owned()], self.line(job, route)].concat();
-            let time = milliseconds(self.prismc.time(&arguments, 2, || ())?.processor);
+            let arguments = [["compile", "-o", "/dev/null"].map(String::from).into(), route(job)].concat();
+            let time = milliseconds(self.prismc.time(2, || Ok(&arguments))?.processor);
             for (worst, amount) in [(&mut slowest, time), (&mut largest, self.prismc.megabytes(&arguments)?)]
             {
                 if amount > worst.0 {
@@ -195,7 +219,7 @@ impl Bench {
     /// vkd3d-compiler takes one job a process, so both are timed that way, on the jobs that both accept.
     fn beside_vkd3d(&self, vkd3d: &Program, jobs: &[Timed], inputs: &Path) -> Result<()> {
         let time =
-            |program: &Program, arguments: &[&str]| program.time(arguments, self.arguments.runs, || ());
+            |program: &Program, arguments: &[&str]| program.time(self.arguments.runs, || Ok(arguments));
         let starts = [time(&self.prismc, &["--version"])?, time(vkd3d, &["--version"])?];
         let (mut count, mut sums) = (0, [0.0; 2]);
         for (job, _) in jobs {
@@ -221,10 +245,10 @@ impl Bench {
         );
         Ok(())
     }
+}
 
-    fn line(&self, job: &Job, route: Route) -> Vec<String> {
-        [route(job), vec!["-o".to_owned(), job.file(&self.folder, "out")]].concat()
-    }
+fn line(job: &Job, route: Route, folder: &Path) -> Vec<String> {
+    [route(job), vec!["-o".to_owned(), job.file(folder, "out")]].concat()
 }
 
 fn without_slowest_tenth<'a>(jobs: &[Timed<'a>]) -> Vec<Timed<'a>> {
@@ -233,4 +257,19 @@ fn without_slowest_tenth<'a>(jobs: &[Timed<'a>]) -> Vec<Timed<'a>> {
     jobs.truncate(jobs.len() - jobs.len() / 10);
     jobs.sort_by_key(|(job, _)| job.number);
     jobs
+}
+
+fn sharing_no_file<'a>(jobs: &[Timed<'a>], depfiles: &Path) -> Result<Vec<Timed<'a>>> {
+    let (mut taken, mut chosen) = (HashSet::new(), Vec::new());
+    for &(job, time) in jobs {
+        let depfile = fs::read_to_string(job.file(depfiles, "d"))?;
+        let paths = depfile.lines().filter_map(|line| line.strip_prefix("  "));
+        let canonical = |path: &str| fs::canonicalize(path.replace('\\', "").trim_end());
+        let files = paths.map(canonical).collect::<Result<HashSet<_>, _>>()?;
+        if taken.is_disjoint(&files) {
+            taken.extend(files);
+            chosen.push((job, time));
+        }
+    }
+    Ok(chosen)
 }
