@@ -404,6 +404,18 @@ pub(crate) struct Function {
     pub(crate) parameters: List<Parameter>,
     pub(crate) tail: Tail,
     pub(crate) body: Option<List<StatementId>>,
+    /// Where it stands, if it has a body and a name of one token.
+    pub(crate) extent: Option<Extent>,
+    /// Whether its body is empty only because it wasn't read.
+    pub(crate) is_skipped: bool,
+}
+
+/// The indices of the tokens of a function's name, of its body's `{`, and of what follows the body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    pub(crate) name: u32,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
 }
 
 #[derive(Clone, Copy, Debug)]

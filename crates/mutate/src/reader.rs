@@ -55,7 +55,10 @@ impl Reader {
                 Ok(refusable(Compiler::new().preprocess(&source, &options_of(&source), &mut itself))?
                     .is_some())
             }
-            Self::Hlsl => to_every_format(&source, options_of(&source)),
+            Self::Hlsl => {
+                let has_output = to_every_format(&source, options_of(&source))?;
+                has_output.then(|| is_alike_after_another(&source)).transpose().map(|_| has_output)
+            }
             Self::Assembler => refusable(prismc::assemble(&source))?.map_or(Ok(false), |bytecode| {
                 refusable(prismc::disassemble(&Source::new("output", bytecode), Listing::Exact)).map(|_| true)
             }),
@@ -73,6 +76,16 @@ pub(crate) fn options_of(source: &Source) -> Options {
     let text = String::from_utf8_lossy(source.bytes());
     let flags: Vec<&str> = text.lines().next().unwrap_or_default().split_whitespace().skip(1).collect();
     Options::from_flags(&flags).unwrap_or_default()
+}
+
+/// A compiler may skip what it knows from a file that starts alike, and must give the same.
+fn is_alike_after_another(source: &Source) -> Result<()> {
+    let (options, other) = (options_of(source), Source::new("input", [source.bytes(), b"\n;"].concat()));
+    let (mut compiler, mut itself) = (Compiler::new(), |_: &Include| Ok(source.clone()));
+    _ = compiler.compile(&other, &options, &mut itself);
+    let later = compiler.compile(source, &options, &mut itself).ok().map(|output| output.code);
+    ensure!(later == compile(source, &options)?, "an earlier compilation changed the result");
+    Ok(())
 }
 
 /// Bytecode counts as valid if it translates to valid SPIR-V.

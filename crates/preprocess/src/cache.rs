@@ -26,6 +26,8 @@ pub(crate) struct File {
 pub(crate) struct Cache {
     pub files: Arena<FileId, File>,
     pub lexemes: Vec<Lexeme>,
+    /// How many tokens the latest run gave. The next will likely give about as many.
+    pub latest_length: usize,
     /// By identity, and whether the file is lexed in FXC's way.
     latest: FxHashMap<(Arc<str>, bool), FileId>,
     file_bytes: usize,

@@ -17,9 +17,6 @@ use crate::source_map::COMMAND_LINE;
 use crate::substitute::unquote;
 use crate::{Includes, Preprocessed, SourceFile, Token, TokenKind, condition, limits};
 
-/// Most shaders have fewer.
-const USUAL_TOKENS: usize = 4096;
-
 pub(crate) fn read(run: Run, source: &SourceFile, includes: &mut dyn Includes) -> Preprocessed {
     let mut reader = Reader {
         run,
@@ -32,13 +29,14 @@ pub(crate) fn read(run: Run, source: &SourceFile, includes: &mut dyn Includes) -
         operands: Expander::default(),
         end: Position::default(),
     };
-    reader.text.output.reserve(USUAL_TOKENS);
+    reader.text.output.reserve(reader.run.cache.latest_length.next_power_of_two());
     let final_macro = reader.read_all(source).unwrap_or_else(|error| {
         reader.run.diagnostics.report(error);
         None
     });
     let Reader { run, text: Expander { output: mut tokens, .. }, end, .. } = reader;
     tokens.push(Token { kind: TokenKind::End, spaced: true, text: run.blank, span: end.into() });
+    run.cache.latest_length = tokens.len();
     Preprocessed { tokens, sources: run.sources, pragmas: run.pragmas, final_macro }
 }
 

@@ -114,8 +114,9 @@ impl Compiler {
         #[cfg(feature = "hlsl")]
         if let Some(file) = source.to_file() {
             let dialect = hlsl::dialect(options)?;
-            let tokens = self.front_end.preprocess(&file, options, Purpose::Parsing, includes, &mut reports);
-            let module = self.front_end.lower(&tokens, &dialect, options, &mut reports);
+            let mut tokens =
+                self.front_end.preprocess(&file, options, Purpose::Parsing, includes, &mut reports);
+            let module = self.front_end.lower(&mut tokens, &dialect, options, &mut reports);
             let result =
                 module.and_then(|module| rest(module, Some(&tokens.sources), &mut reports, &mut dump));
             return conclude(result, resolve(reports.into_vec(), &tokens, source), dump, options);

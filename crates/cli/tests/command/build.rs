@@ -108,6 +108,54 @@ fn the_output_depends_neither_on_threads_nor_on_earlier_jobs() {
     }
 }
 
+/// A job may skip functions that an earlier one has checked. Each of these bears on others, or is reached in a roundabout way.
+#[test]
+fn a_header_means_the_same_to_each_job_that_includes_it() {
+    const HEADER: &str = "#pragma pack_matrix(row_major)
+        RWBuffer<uint> counts : register(u1); static float scale = 2; float4 u; float2x2 m;
+        uint tally() { return ++counts[0]; }
+        uint first_tally() { static uint first = tally(); return 0; }
+        void rescale() { scale = 3; }
+        float cut() { return u; }
+        float leaf() { return u.x; }
+        float twice(float x) { return 2 * x * leaf(); }
+        float late();
+        float early() { return late() + twice(u.y); }
+        float twice(int x) { return 5 * x; }
+        float late() { return m[0][1]; }
+        template <typename T> T same(T x) { return x + leaf(); }
+        float instance() { return same(u.z); }
+        float endless() { if (u.w > 0) return 1; }
+        namespace inner { float4 start() : SV_Target { return twice(3); } }
+        ";
+    let bodies =
+        ["1", "scale", "early()", "twice(2)", "same(u.w)", "instance()", "endless()", "missing()", "1"];
+    let mut jobs = Vec::from_iter((0..bodies.len()).map(|number| format!("{number}.hlsl -Tps_5_0 -HV 2021")));
+    jobs.extend([format!("{} -E inner::start", jobs[8]), format!("{} -E inner::start", jobs[0])]);
+    jobs.push(format!("{} -WX", jobs[1]));
+    let folder = Folder::with(&[("header.hlsli", HEADER)]);
+    for (number, body) in bodies.iter().enumerate() {
+        let main =
+            format!("#include \"header.hlsli\"\nfloat4 main() : SV_Target {{ return {body} + {number}; }}");
+        folder.write(&format!("{number}.hlsl"), main);
+    }
+    folder.write(
+        "list",
+        jobs.iter().zip(0..).map(|(job, number)| format!("{job} -o {number}.spv\n")).collect::<String>(),
+    );
+    let messages = folder.command("build list -j 1").output().unwrap().stderr;
+    let messages = String::from_utf8(messages).unwrap();
+    assert!(messages.contains("10 compiled, 0 up to date, 2 failed"), "{messages}");
+    assert_eq!(messages.matches("may end without").count(), 1);
+    for (job, number) in jobs.iter().zip(0..).filter(|&(_, number)| number != 7 && number != 11) {
+        assert_eq!(
+            folder.read(&format!("{number}.spv")),
+            folder.output_of(&format!("compile {job}")),
+            "{job}"
+        );
+    }
+}
+
 #[test]
 fn a_list_may_be_saved_as_windows_saves_it() {
     let folder = built();

@@ -6,6 +6,7 @@ use prismc_base::{Arena, Diagnostic, Span, sort_by_key};
 use super::Checker;
 use super::functions::Ending;
 use crate::list::List;
+use crate::syntax::Extent;
 use crate::tree::{Argument, Direction, Entry, FunctionId, Storage};
 
 #[derive(Default)]
@@ -13,6 +14,13 @@ pub(super) struct CallGraph {
     pub(super) calls: Vec<Call>,
     /// How many default arguments have been filled in.
     pub(super) defaults_used: usize,
+    pub(super) method_calls: usize,
+    /// How often a variable has been named that all functions share, and that they can store to.
+    pub(super) names_of_mutable_globals: usize,
+    /// The static variables whose initializers may have to run, even if nothing names them.
+    pub(super) computed_statics: usize,
+    /// The functions whose bodies bear on no others, in order.
+    pub(super) inert: Vec<Extent>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +48,7 @@ pub(super) enum Receiver {
 impl Checker<'_> {
     pub(super) fn finish_calls(&mut self) {
         let mut calls = std::mem::take(&mut self.graph.calls);
-        if calls.iter().any(|call| call.object.is_some()) {
+        if self.graph.method_calls > 0 {
             self.settle_objects(&calls);
             self.settle_memory(&calls);
         }

@@ -237,6 +237,7 @@ impl Checker<'_> {
         }
         let (arguments, span) = (self.program.arguments.add(arguments), request.span);
         let caller = self.context.body.and_then(|body| body.function);
+        self.graph.method_calls += usize::from(receiver.is_some());
         self.graph.calls.push(Call { caller, callee: function, arguments, object: receiver, span });
         self.want_instance(function);
         Ok(self.add(ExpressionKind::Call { function, arguments }, self.program[function].return_type, span))

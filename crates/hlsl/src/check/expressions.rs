@@ -11,8 +11,8 @@ use crate::syntax::{
     self, ExpressionKind as Written, FloatSuffix, Literal, Path, Qualifier, TemplateArgument,
 };
 use crate::tree::{
-    Constant, Contents, EffectObject, Expression, ExpressionId, ExpressionKind, ObjectKind, Scalar, Storage,
-    Type, TypeId, VariableId,
+    Constant, Contents, EffectObject, Expression, ExpressionId, ExpressionKind, Modifiers, ObjectKind,
+    Scalar, Storage, Type, TypeId, VariableId,
 };
 
 /// A checked expression.
@@ -191,6 +191,9 @@ impl Checker<'_> {
         let variable = &self.program[id];
         let (ty, is_local) =
             (variable.ty, matches!(variable.storage, Storage::Local | Storage::Parameter(_)));
+        let is_fixed = matches!(variable.storage, Storage::Uniform(_)) && !self.dialect.backwards_compatible
+            || variable.modifiers.contains(Modifiers::CONST);
+        self.graph.names_of_mutable_globals += usize::from(!is_local && !is_fixed);
         if let Some(body) = &mut self.context.body {
             body.has_read_local |= is_local;
         }

@@ -420,6 +420,7 @@ impl Checker<'_> {
         self.signatures[id].is_waiting = false;
         let body = Body { function: Some(id), is_reachable: true, ..Body::default() };
         let context = Context { body: Some(body), instantiation, ..self.context_at(scope) };
+        let (traces, is_skipped) = (self.traces(), self.syntax[written].is_skipped);
         self.within(context, |checker| {
             let outer = checker.scopes.open_block();
             checker.declare_parameters(id);
@@ -427,10 +428,11 @@ impl Checker<'_> {
             let is_sound = checker.statements(statements).is_ok();
             checker.program.functions[id].body = Some(checker.program.statements.finish(mark));
             checker.scopes.close_block(outer);
-            if is_sound {
+            if is_sound && !is_skipped {
                 checker.note_ending(id);
             }
         });
+        self.note_if_inert(id, &traces);
     }
 
     fn declare_parameters(&mut self, id: FunctionId) {

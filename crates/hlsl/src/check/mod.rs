@@ -22,6 +22,7 @@ mod expressions;
 mod files;
 mod fold;
 mod functions;
+mod inert;
 mod initializers;
 mod intrinsics;
 mod lookup;

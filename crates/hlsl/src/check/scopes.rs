@@ -90,6 +90,7 @@ pub(super) struct Scopes {
     overloads: Arena<OverloadId, (Callable, Option<OverloadId>)>,
     locals: Vec<Local>,
     block: usize,
+    inclusions: usize,
     /// By symbol: one more than the index of the innermost local of that name, or zero.
     innermost: Vec<u32>,
     /// By symbol: whether any scope has a member of that name.
@@ -105,6 +106,7 @@ impl Scopes {
             overloads: Arena::default(),
             locals: Vec::with_capacity(64),
             block: 0,
+            inclusions: 0,
             innermost: vec![0; interner.count()],
             is_in_a_scope: vec![false; interner.count()],
         }
@@ -126,6 +128,7 @@ impl Scopes {
     }
 
     pub(super) fn include(&mut self, scope: ScopeId, other: ScopeId) {
+        self.inclusions += 1;
         for added in [other].into_iter().chain(self.scopes[other].included.clone()) {
             if added != scope && !self.scopes[scope].included.contains(&added) {
                 self.scopes[scope].included.push(added);
@@ -247,6 +250,11 @@ impl Scopes {
 
     pub(super) fn overloads(&self, head: OverloadId) -> impl Iterator<Item = Callable> {
         std::iter::successors(Some(head), |&id| self.overloads[id].1).map(|id| self.overloads[id].0)
+    }
+
+    /// Grows with all that outlasts a block.
+    pub(super) fn size(&self) -> usize {
+        self.scopes.len() + self.members.len() + self.inclusions
     }
 
     pub(super) fn local_count(&self) -> usize {

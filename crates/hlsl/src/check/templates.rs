@@ -72,6 +72,11 @@ pub(super) struct Templates {
 }
 
 impl Templates {
+    /// Grows with each instance, and with each first call of one.
+    pub(super) fn size(&self) -> usize {
+        self.instantiations.len() + self.wanted.len()
+    }
+
     pub(super) fn name(&self, id: TemplateId) -> Name {
         self.list[id].name
     }

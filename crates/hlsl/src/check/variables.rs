@@ -319,6 +319,7 @@ impl Checker<'_> {
         self.program.variables[id].value = value.map(|value| self.program.constants.add(value));
         let (is_known, initializer_id) =
             (self.program[id].value.is_some(), initializer.map(|value| value.id));
+        self.graph.computed_statics += usize::from(storage == Storage::Static && !is_known);
         match (storage, initializer) {
             (Storage::Local, _) => {
                 self.program.variables[id].initializer = initializer_id;

@@ -9,8 +9,8 @@ use super::{Parsed, Parser};
 use crate::Version;
 use crate::list::List;
 use crate::syntax::{
-    Attribute, Binding, Declaration, DeclarationId, DeclarationKind, Declarator, Function, Name, Parameter,
-    Path, Tail, TemplateParameter, TypeId,
+    Attribute, Binding, Declaration, DeclarationId, DeclarationKind, Declarator, Extent, Function, Name,
+    Parameter, Path, Tail, TemplateParameter, TypeId,
 };
 use crate::tree::{BufferKind, Semantic};
 use crate::vocabulary::{Keyword, Word};
@@ -319,6 +319,9 @@ impl Parser<'_> {
     }
 
     fn function(&mut self, return_type: TypeId, name: Path) -> Parsed<DeclarationKind> {
+        let (name_position, pragmas) = (self.position - 1, self.pragmas_passed());
+        // Among the tokens as they came.
+        let index = |position: usize| (position + pragmas) as u32;
         self.advance();
         if self.peek(1) == TokenKind::CloseParen {
             self.eat_keyword(Keyword::Void);
@@ -337,13 +340,29 @@ impl Parser<'_> {
             self.syntax.types[return_type].dimensions = self.dimensions()?;
         }
         let tail = self.tail()?;
-        let body = if self.eat(TokenKind::Semicolon) { None } else { Some(self.block()?) };
+        let start = self.position;
+        let skipped = self.skipped.split_first().filter(|(next, _)| next.start == index(start));
+        let body = match skipped {
+            Some((next, rest)) => {
+                self.skipped = rest;
+                self.seek(start + (next.end - next.start) as usize);
+                Some(List::EMPTY)
+            }
+            None if self.eat(TokenKind::Semicolon) => None,
+            None => Some(self.block()?),
+        };
+        let is_plain = self.tokens[name_position].text == name.name.text
+            && self.packings.partition_point(|pragma| pragma.0 <= name_position) == pragmas
+            && self.packings.get(pragmas).is_none_or(|next| next.0 >= self.position);
+        let extent = Extent { name: index(name_position), start: index(start), end: index(self.position) };
         Ok(DeclarationKind::Function(self.syntax.functions.push(Function {
             return_type,
             name,
             parameters,
             tail,
             body,
+            extent: (body.is_some() && is_plain).then_some(extent),
+            is_skipped: skipped.is_some(),
         })))
     }
 

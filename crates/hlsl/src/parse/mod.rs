@@ -20,7 +20,7 @@ use prismc_base::{Diagnostic, Diagnostics, Error, Interner, Span};
 use prismc_preprocess::{Token, TokenKind};
 
 use crate::limits::NESTING;
-use crate::syntax::{Name, Syntax};
+use crate::syntax::{Extent, Name, Syntax};
 use crate::tree::Majority;
 use crate::vocabulary::{Keyword, Vocabulary, Word};
 use crate::{Dialect, Reported};
@@ -28,8 +28,10 @@ use names::Names;
 
 type Parsed<T> = Result<T, Reported>;
 
+/// The bodies of the `skipped` functions, which are in order, are left empty.
 pub(crate) fn parse(
     tokens: &[Token],
+    skipped: &[Extent],
     interner: &mut Interner,
     vocabulary: &mut Vocabulary,
     dialect: &Dialect,
@@ -39,6 +41,7 @@ pub(crate) fn parse(
     let mut parser = Parser {
         tokens: &tokens,
         packings,
+        skipped,
         position: 0,
         token: *tokens.first()?,
         word: Word::Plain,
@@ -80,6 +83,8 @@ fn take_out_pragmas(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, Majority
 struct Parser<'a> {
     tokens: &'a [Token],
     packings: Vec<(usize, Majority)>,
+    /// Those that are still to come.
+    skipped: &'a [Extent],
     position: usize,
     /// The token at `position`, or the second half of it if it was a `>>`.
     token: Token,
@@ -184,8 +189,11 @@ impl Parser<'_> {
     }
 
     fn packing(&self) -> Option<Majority> {
-        let passed = self.packings.partition_point(|&(position, _)| position <= self.position);
-        passed.checked_sub(1).map(|last| self.packings[last].1)
+        self.pragmas_passed().checked_sub(1).map(|last| self.packings[last].1)
+    }
+
+    fn pragmas_passed(&self) -> usize {
+        self.packings.partition_point(|&(position, _)| position <= self.position)
     }
 
     /// Counts one more level of the tree, until the enclosing [`nested`](Self::nested) ends.

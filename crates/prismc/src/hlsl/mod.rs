@@ -60,10 +60,10 @@ impl FrontEnd {
         self.preprocessor.run(file, &options, &mut CallersIncludes(includes), reports)
     }
 
-    /// There is nothing where the text has errors, which are in `reports`.
+    /// There is nothing where the text has errors, which are in `reports`. It takes the tokens out of `text`.
     pub(crate) fn lower(
         &mut self,
-        text: &Preprocessed,
+        text: &mut Preprocessed,
         dialect: &Dialect,
         options: &Options,
         reports: &mut Diagnostics,
@@ -73,7 +73,8 @@ impl FrontEnd {
         }
         let (interner, entry) =
             (self.preprocessor.interner_mut(), options.entry.as_deref().unwrap_or("main"));
-        let (program, entry) = self.files.check(&text.tokens, interner, dialect, entry, reports)?;
+        let (program, entry) =
+            self.files.check(std::mem::take(&mut text.tokens), interner, dialect, entry, reports)?;
         let module = prismc_hlsl::lower(program, &entry, interner, dialect, lowering(options), reports);
         Some(module.and_then(|mut module| {
             if let Some((text, span)) = self.root_signature(text, options)? {
