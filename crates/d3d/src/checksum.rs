@@ -45,26 +45,29 @@ pub(crate) fn checksum(bytes: &[u8], debug_only: bool) -> [u32; 4] {
 
 fn absorb(state: &mut [u32; 4], block: &Block) {
     let (words, _) = block.as_chunks();
-    let words = std::array::from_fn(|index| u32::from_le_bytes(words[index]));
     let mut mixed = *state;
-    round::<0>(&mut mixed, &words, |step| step, |b, c, d| d ^ (b & (c ^ d)));
-    round::<1>(&mut mixed, &words, |step| 5 * step + 1, |b, c, d| (c & !d).wrapping_add(b & d));
-    round::<2>(&mut mixed, &words, |step| 3 * step + 5, |b, c, d| b ^ (c ^ d));
-    round::<3>(&mut mixed, &words, |step| 7 * step, |b, c, d| c ^ (b | !d));
+    round::<0>(&mut mixed, words, |step| step, |b, c, d| d ^ (b & (c ^ d)));
+    round::<1>(&mut mixed, words, |step| 5 * step + 1, |b, c, d| (c & !d).wrapping_add(b & d));
+    round::<2>(&mut mixed, words, |step| 3 * step + 5, |b, c, d| b ^ (c ^ d));
+    round::<3>(&mut mixed, words, |step| 7 * step, |b, c, d| c ^ (b | !d));
     *state = std::array::from_fn(|index| state[index].wrapping_add(mixed[index]));
 }
 
 #[inline(always)]
 fn round<const ROUND: usize>(
     state: &mut [u32; 4],
-    words: &[u32; 16],
+    words: &[[u8; 4]],
     order: impl Fn(usize) -> usize,
     mix: impl Fn(u32, u32, u32) -> u32,
 ) {
-    for step in 0..16 {
-        let [a, b, c, d] = *state;
-        let sum = a.wrapping_add(SINES[16 * ROUND + step]).wrapping_add(words[order(step) % 16]);
-        let turned = sum.wrapping_add(mix(b, c, d)).rotate_left(ROTATIONS[ROUND][step % 4]);
-        *state = [d, b.wrapping_add(turned), b, c];
+    // A build for size would leave a loop rolled, which takes three times the instructions.
+    macro_rules! steps {
+        ($($step:literal)*) => {$(
+            let [a, b, c, d] = *state;
+            let sum = a.wrapping_add(SINES[16 * ROUND + $step]).wrapping_add(u32::from_le_bytes(words[order($step) % 16]));
+            let turned = sum.wrapping_add(mix(b, c, d)).rotate_left(ROTATIONS[ROUND][$step % 4]);
+            *state = [d, b.wrapping_add(turned), b, c];
+        )*};
     }
+    steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
 }

@@ -248,7 +248,7 @@ impl Bits<'_> {
         let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
         let window = match rest.first_chunk() {
             Some(&window) => u64::from_le_bytes(window),
-            None => rest.iter().rev().fold(0, |window, &byte| window << 8 | u64::from(byte)),
+            None => last_window(rest),
         };
         let value = window >> (self.position % 8) & ((1 << width) - 1);
         self.position += width as usize;
@@ -270,7 +270,7 @@ impl Bits<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, operand: Operand) -> u64 {
         match operand {
             Operand::Literal(value) => value,
@@ -301,4 +301,9 @@ impl Bits<'_> {
     fn align(&mut self) {
         self.position = self.position.next_multiple_of(32);
     }
+}
+
+#[cold]
+fn last_window(rest: &[u8]) -> u64 {
+    rest.iter().rev().fold(0, |window, &byte| window << 8 | u64::from(byte))
 }

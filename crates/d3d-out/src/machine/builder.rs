@@ -43,7 +43,7 @@ impl<O: Opcode> Builder<O> {
             position: Position::default(),
             precise: false,
             places: FxHashMap::default(),
-            known: FxHashMap::with_capacity_and_hasher(size, Default::default()),
+            known: FxHashMap::with_capacity_and_hasher(2 * size, Default::default()),
             regions: vec![true],
             open: vec![0],
         }

@@ -41,7 +41,18 @@ impl Life {
         self.0.last().map(|run| run.1)
     }
 
+    #[inline]
     pub(super) fn overlaps(&self, other: &Life) -> bool {
+        match (self.start(), other.0.last()) {
+            (None, _) | (_, None) => false,
+            // Lives are mostly placed in the order of their starts.
+            (Some(start), Some(&(first, last))) if start >= first => start <= last,
+            _ => self.any_run_overlaps(other),
+        }
+    }
+
+    #[inline(never)]
+    fn any_run_overlaps(&self, other: &Life) -> bool {
         let (short, long) = if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
         short.0.iter().any(|&(first, last)| {
             long.0.get(long.0.partition_point(|run| run.1 < first)).is_some_and(|run| run.0 <= last)

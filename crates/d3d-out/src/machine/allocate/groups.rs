@@ -53,6 +53,9 @@ impl Group {
         let mut blocked = [0u8; 4];
         for (own, blocked) in self.tracks.iter().zip(&mut blocked).filter(|(own, _)| own.start().is_some()) {
             *blocked = (0..4).filter(|&other| own.overlaps(&tracks[other])).map(|other| 1 << other).sum();
+            if *blocked == 15 {
+                break;
+            }
         }
         let count = match self.rigidity {
             _ if blocked.contains(&15) => 0,
