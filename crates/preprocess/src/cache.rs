@@ -10,14 +10,16 @@ use rustc_hash::FxHashMap;
 
 use crate::lexer::{self, Lexeme};
 use crate::outline::{Part, outline};
-use crate::{Rules, SourceFile};
+use crate::{Rules, SourceFile, line_breaks};
 
 prismc_base::id! {
     pub(crate) struct FileId
 }
 
 pub(crate) struct File {
-    pub text: Arc<str>,
+    original: Arc<str>,
+    /// What is outlined and lexed, which has the offsets of the original.
+    text: Arc<str>,
     pub parts: Vec<Part>,
     rules: Rules,
 }
@@ -37,14 +39,16 @@ impl Cache {
     pub(crate) fn file(&mut self, source: &SourceFile, rules: Rules) -> FileId {
         let key = (source.identity.clone(), rules == Rules::Fxc);
         if let Some(&id) = self.latest.get(&key) {
-            let text = &self.files[id].text;
+            let text = &self.files[id].original;
             if Arc::ptr_eq(text, &source.text) || *text == source.text {
                 return id;
             }
         }
-        let parts = outline(source.text.as_bytes());
+        let original = source.text.clone();
+        let text = if rules == Rules::Fxc { original.clone() } else { line_breaks::respell(&original) };
+        let parts = outline(text.as_bytes());
         self.file_bytes += source.text.len() + size_of_val(&*parts) + size_of::<File>();
-        let id = self.files.push(File { text: source.text.clone(), parts, rules });
+        let id = self.files.push(File { original, text, parts, rules });
         self.latest.insert(key, id);
         id
     }
@@ -57,7 +61,7 @@ impl Cache {
         blank: Symbol,
         interner: &mut Interner,
     ) -> Range<usize> {
-        let File { text, parts, rules } = &mut self.files[file];
+        let File { text, parts, rules, .. } = &mut self.files[file];
         let Part { content, lexemes, .. } = &mut parts[part];
         let range = lexemes.get_or_insert_with(|| {
             let first = self.lexemes.len() as u32;

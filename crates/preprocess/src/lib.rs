@@ -11,6 +11,7 @@ mod expand;
 mod include;
 mod lexer;
 mod limits;
+mod line_breaks;
 mod macros;
 mod outline;
 mod pragma;

@@ -175,8 +175,13 @@ impl Scanner<'_> {
     }
 
     fn starts_line(&self, offset: usize, blank_until: usize) -> bool {
-        let last = self.bytes[blank_until..offset].iter().rposition(|&byte| !is_space(byte));
-        last.map(|last| blank_until + last)
-            .is_none_or(|last| self.bytes[last] == b'\n' && !is_spliced(self.bytes, last))
+        let mut before = &self.bytes[blank_until..offset];
+        loop {
+            before = match before {
+                [rest @ .., b'\\', b'\n'] | [rest @ .., b'\\', b'\r', b'\n'] => rest,
+                [rest @ .., last] if is_space(*last) => rest,
+                _ => return matches!(before, [] | [.., b'\n']),
+            };
+        }
     }
 }

@@ -406,15 +406,16 @@ impl Reader<'_, '_> {
     }
 }
 
-/// The caller's defines as a file. The space keeps a value's last backslash from joining two lines.
+/// The caller's defines as a file.
 fn command_line(defines: &[(&str, &str)]) -> SourceFile {
     let mut text = String::with_capacity(40 * defines.len());
     for &(name, value) in defines {
         text.push_str("#define ");
-        for line in name.split('\n').chain(value.split('\n')) {
+        for line in [name, value].into_iter().flat_map(|part| part.split(['\n', '\r'])) {
             text.extend([line, " "]);
         }
-        text.push('\n');
+        // A value's last backslash mustn't join two lines.
+        text.push_str(if text.trim_end().ends_with('\\') { "//\n" } else { "\n" });
     }
     SourceFile::new(COMMAND_LINE, text)
 }

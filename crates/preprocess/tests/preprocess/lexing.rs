@@ -33,6 +33,26 @@ fn a_splice_joins_a_name_only_in_c() {
 }
 
 #[test]
+fn only_dxc_splices_across_blanks_and_ends_a_line_at_a_carriage_return() {
+    for (source, fxc, dxc) in [
+        ("// a \\ \nb\nc", "b c", "c"),
+        ("#define A a \\ \t\r\nb\r\nA c", "b a \\ c", "a b c"),
+        ("// a\rb\nc", "c", "b c"),
+        ("#define A a\rb\nA", "a b", "b a"),
+    ] {
+        check(Rules::Fxc, &[(source, fxc)]);
+        check(Rules::Dxc, &[(source, dxc)]);
+    }
+    let options = Options { rules: Rules::Dxc, defines: &[("A", "\\"), ("B", "1\r2")], ..Options::default() };
+    assert_eq!(run_files(&[("main.hlsl", "B A")], &options).words, "1 2 \\");
+}
+
+#[test]
+fn a_splice_may_come_before_a_directive() {
+    check_both(&[("a\n \\\n#define A 1\nA", "a 1"), ("a \\\n#define A", "a # define A")]);
+}
+
+#[test]
 fn a_qualified_name_is_no_directive() {
     check_faults(&[("#define::a b\n::a", 1504, ":: a")]);
 }
