@@ -46,7 +46,7 @@ impl Cache {
         }
         let original = source.text.clone();
         let text = if rules == Rules::Fxc { original.clone() } else { line_breaks::respell(&original) };
-        let parts = outline(text.as_bytes());
+        let parts = outline(text.as_bytes(), rules);
         self.file_bytes += source.text.len() + size_of_val(&*parts) + size_of::<File>();
         let id = self.files.push(File { original, text, parts, rules });
         self.latest.insert(key, id);

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use memchr::memchr3;
 
+use crate::Rules;
 use crate::lexer::{block_comment_end, is_space, is_spliced, line_end, name_end, skip_blanks, string_end};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +47,7 @@ pub(crate) struct Part {
     pub lexemes: Option<Range<u32>>,
 }
 
-pub(crate) fn outline(bytes: &[u8]) -> Vec<Part> {
+pub(crate) fn outline(bytes: &[u8], rules: Rules) -> Vec<Part> {
     let mut scanner = Scanner { bytes, offset: 0, open_comment: None };
     let mut parts = Vec::new();
     let mut add = |kind, start: usize, content: Range<usize>| {
@@ -61,7 +62,8 @@ pub(crate) fn outline(bytes: &[u8]) -> Vec<Part> {
             add(PartKind::Text, start, text);
         }
         if let Some(hash) = hash {
-            let end = scanner.directive_end();
+            let is_prose = rules == Rules::Fxc && is_error(&bytes[hash + 1..]);
+            let end = if is_prose { scanner.prose_end() } else { scanner.directive_end() };
             let (kind, content) = directive_name(&bytes[..end], hash);
             add(kind, hash, content..end);
         }
@@ -71,6 +73,11 @@ pub(crate) fn outline(bytes: &[u8]) -> Vec<Part> {
     }
     link_branches(&mut parts);
     parts
+}
+
+fn is_error(directive: &[u8]) -> bool {
+    let start = directive.iter().take_while(|&&byte| is_space(byte)).count();
+    directive[start..].starts_with(b"error")
 }
 
 /// The kind of the directive at `hash`, and where its content starts.
@@ -150,6 +157,13 @@ impl Scanner<'_> {
             self.skip_comment_or_string(found);
         }
         self.bytes.len()
+    }
+
+    /// The same for FXC's `#error`, in which `/*` opens no comment.
+    fn prose_end(&mut self) -> usize {
+        let end = line_end(self.bytes, self.offset);
+        self.offset = self.bytes.len().min(end + 1);
+        end
     }
 
     /// Moves past the next `byte`, slash or quote.

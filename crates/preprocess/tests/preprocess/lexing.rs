@@ -26,6 +26,13 @@ fn comments_and_strings_hide_directives() {
 }
 
 #[test]
+fn to_fxc_the_text_of_an_error_opens_no_comment() {
+    let source = "#if 0\n#error include one of common/*.h\n#else\na // */\n#endif";
+    check(Rules::Fxc, &[(source, "a")]);
+    check(Rules::Dxc, &[(source, "")]);
+}
+
+#[test]
 fn a_splice_joins_a_name_only_in_c() {
     check(Rules::Fxc, &[("a\\\nb +\\\r\n+", "a b + +")]);
     check(Rules::Dxc, &[("a\\\nb +\\\r\n+ c\\\n d", "ab ++ c d")]);
