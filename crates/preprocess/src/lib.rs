@@ -26,7 +26,7 @@ use prismc_base::{Diagnostics, Interner, Position};
 
 use crate::cache::Cache;
 pub use crate::include::{Includes, SourceFile};
-pub use crate::pragma::{ConstantHint, Pragmas, WarningLevel};
+pub use crate::pragma::{Pragmas, WarningLevel};
 pub use crate::source_map::{Expansion, Location, SourceMap};
 pub use crate::token::{Token, TokenKind};
 

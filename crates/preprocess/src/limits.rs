@@ -12,6 +12,14 @@ pub(crate) const MACRO_PARAMETERS: Limit = Limit::new("macro parameters", 1024);
 pub(crate) const CALL_DEPTH: Limit = Limit::new("macro calls in each other's arguments", 4096);
 pub(crate) const CONDITION_DEPTH: Limit = Limit::new("nested operators in `#if`", 256);
 
+// Work that reads no token is charged to `TOKENS` too, at these rates.
+/// Of a macro's parameters with the names in its body.
+pub(crate) const COMPARISONS_PER_TOKEN: usize = 64;
+/// At the lexemes of a body, in search of one parameter.
+pub(crate) const GLANCES_PER_TOKEN: usize = 16;
+/// Of the text that `#` and `##` make.
+pub(crate) const BYTES_PER_TOKEN: usize = 8;
+
 /// What a preprocessor keeps between runs before it asks to be replaced.
 pub(crate) const BYTES_KEPT: usize = 24 << 20;
 /// An estimate: the spelling, its range, and its slot in the table.

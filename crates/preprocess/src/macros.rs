@@ -179,8 +179,8 @@ impl Run<'_> {
     /// Reads the parameter list, and marks the parameters in the body that follows it.
     fn function_form(&mut self, line: Range<usize>, base: u32) -> Result<(Form, Range<usize>)> {
         let (parameters, variadic, body_start) = self.parameters(line.clone(), base)?;
-        self.budget
-            .spend(parameters.len() * line.len() / 64, self.cache.lexemes[line.start].moved(base).span())?;
+        let cost = parameters.len() * line.len() / limits::COMPARISONS_PER_TOKEN;
+        self.budget.spend(cost, self.cache.lexemes[line.start].moved(base).span())?;
         for lexeme in &mut self.cache.lexemes[body_start..line.end] {
             let position = parameters.iter().position(|&parameter| parameter == lexeme.text);
             lexeme.parameter = position.map_or(0, |position| position as u16 + 1);

@@ -26,16 +26,6 @@ const LEVELS: [(&str, WarningLevel); 4] = [
     ("error", WarningLevel::Error),
 ];
 
-/// `#pragma def (vs, c0, 1, 2, 3, 4)`: a promise of what a Direct3D 9 constant register holds.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ConstantHint {
-    /// A profile, or the prefix of one.
-    pub target: String,
-    pub register: String,
-    pub values: [f32; 4],
-    pub span: Span,
-}
-
 enum WarningChange {
     Set(u16, WarningLevel),
     Push,
@@ -47,7 +37,6 @@ enum WarningChange {
 pub struct Pragmas {
     /// The texts of `#pragma message`. They are no warnings, and can't become errors.
     pub messages: Vec<(Span, String)>,
-    pub constant_hints: Vec<ConstantHint>,
     warning_changes: Vec<WarningChange>,
     /// How many of the changes are in force, from a position in a file on.
     changes_in_force: BTreeMap<Position, usize>,
@@ -122,14 +111,6 @@ pub(crate) fn obey(run: &mut Run, lexemes: &[Lexeme]) -> Effect {
             let strings = operands.iter().filter(|word| word.starts_with('"'));
             run.pragmas.messages.push((span, strings.map(|string| unquote(string)).collect()));
             return Effect::None;
-        }
-        ["def", "(", target, ",", register, ",", ref values @ .., ")"] => {
-            let value = |words: &[&str]| words.concat().trim_end_matches(['f', 'F']).parse().ok();
-            let values: Option<Vec<f32>> = values.split(|&word| word == ",").map(value).collect();
-            if let Some(values) = values.and_then(|values| values.try_into().ok()) {
-                let hint = ConstantHint { target: target.into(), register: register.into(), values, span };
-                run.pragmas.constant_hints.push(hint);
-            }
         }
         ["pack_matrix" | "warning" | "def" | "ruledisable", ..] => {}
         [name, ..] if run.follows_fxc() => {

@@ -5,7 +5,7 @@ use prismc_base::{Result, Span};
 use crate::lexer::{Lexeme, flag};
 use crate::macros::{Form, MacroId};
 use crate::run::Run;
-use crate::{Rules, TokenKind};
+use crate::{Rules, TokenKind, limits};
 
 /// The arguments of a call, each between two neighbouring `bounds`. Under C's rules they come
 /// twice, as written and then expanded. Under FXC's they were expanded as they were read.
@@ -89,7 +89,7 @@ fn takes_expanded(run: &Run, body: &[Lexeme], index: usize) -> bool {
 pub(crate) fn needs_expanded(run: &mut Run, id: MacroId, parameter: usize, call: Span) -> Result<bool> {
     let definition = &run.macros.list[id];
     let body = &run.cache.lexemes[definition.body.clone()];
-    run.budget.spend(body.len() / 16, call)?;
+    run.budget.spend(body.len() / limits::GLANCES_PER_TOKEN, call)?;
     let is_use = |index: usize| usize::from(body[index].parameter) == parameter + 1;
     Ok((0..body.len()).any(|index| is_use(index) && takes_expanded(run, body, index)))
 }
@@ -149,7 +149,7 @@ impl Paster<'_> {
     fn paste(&mut self, run: &mut Run, operator: Lexeme, right: Lexeme) -> Result<()> {
         let left = self.result.pop().expect("there is a left operand");
         let text = [run.spelling(left), run.spelling(right)].concat();
-        run.budget.spend(text.len() / 8, operator.span())?;
+        run.budget.spend(text.len() / limits::BYTES_PER_TOKEN, operator.span())?;
         let first = self.result.len();
         run.lex_made_up(&text, operator, self.result);
         match self.result.get_mut(first) {
@@ -167,7 +167,7 @@ fn stringize(run: &mut Run, operator: Lexeme, operand: &[Lexeme]) -> Result<Lexe
             text.push(' ');
         }
         text.push_str(run.spelling(lexeme));
-        run.budget.spend(1 + run.spelling(lexeme).len() / 8, operator.span())?;
+        run.budget.spend(1 + run.spelling(lexeme).len() / limits::BYTES_PER_TOKEN, operator.span())?;
     }
     Ok(Lexeme { kind: TokenKind::String, text: run.interner.intern(&quote(&text)), ..operator })
 }

@@ -64,6 +64,5 @@ fn other_pragmas() {
         run("#pragma message(\"a\" \"b\")\n#pragma def(vs, c3, 1, -2.5, 0, 4)\n#pragma other", Rules::Fxc);
     let pragmas = &outcome.preprocessed.pragmas;
     assert_eq!(pragmas.messages[0].1, "ab");
-    assert_eq!(pragmas.constant_hints[0].values, [1.0, -2.5, 0.0, 4.0]);
     assert_eq!(outcome.diagnostics.iter().map(|warning| warning.code).collect::<Vec<_>>(), [Some(3568)]);
 }
