@@ -1,4 +1,4 @@
-//! `#pragma` and `_Pragma`. A malformed one is ignored. Only DXC expands a macro in one: a matrix order.
+//! `#pragma` and `_Pragma`. A malformed one is ignored, except that DXC refuses a malformed `pack_matrix`.
 
 use std::collections::BTreeMap;
 
@@ -103,6 +103,19 @@ pub(crate) fn obey(run: &mut Run, lexemes: &[Lexeme]) -> Effect {
         ["once"] => return Effect::Once,
         ["pack_matrix", "(", "row_major", ")"] => return pack(TokenKind::PackRowMajor),
         ["pack_matrix", "(", "column_major", ")"] => return pack(TokenKind::PackColumnMajor),
+        ["pack_matrix", "(", ")"] if run.follows_fxc() => {
+            if let Some(kind) = run.options.default_packing {
+                return pack(kind);
+            }
+        }
+        ["pack_matrix", "(", "row_major" | "column_major", ")", ..] if !run.follows_fxc() => {
+            let message = "this pragma is ignored, because more follows its `)`";
+            run.diagnostics.report(Diagnostic::warning(span, message));
+        }
+        ["pack_matrix", ..] if !run.follows_fxc() => {
+            let message = "expected `pack_matrix(row_major)` or `pack_matrix(column_major)`";
+            run.diagnostics.report(syntax_error(span, message));
+        }
         ["warning", "(", ref clauses @ .., ")"] => {
             clauses.split(|&word| word == ";").for_each(|clause| run.pragmas.change_warnings(clause));
             run.pragmas.resume_at(run.sources.outermost(span).start);

@@ -386,12 +386,15 @@ impl Reader<'_, '_> {
 
     fn pragma(&mut self, directive: &Directive) -> Result<()> {
         let mut lexemes: Vec<_> = (0..).map_while(|index| self.lexeme(directive, index)).collect();
-        if let [name, _, order, _] = &mut lexemes[..]
-            && !self.run.follows_fxc()
-            && self.run.spelling(*name) == "pack_matrix"
+        // The one pragma in which DXC expands macros.
+        if !self.run.follows_fxc()
+            && lexemes.first().is_some_and(|&name| self.run.spelling(name) == "pack_matrix")
         {
+            let (name, end) = (lexemes[0], lexemes[lexemes.len() - 1].end);
             self.expand_operands(directive)?;
-            order.text = self.operands.output.get(2).map_or(order.text, |expanded| expanded.text);
+            let expanded = |&Token { kind, text, .. }| Lexeme { kind, text, end, ..name };
+            lexemes.truncate(1);
+            lexemes.extend(self.operands.output.iter().skip(1).map(expanded));
         }
         match pragma::obey(&mut self.run, &lexemes) {
             Effect::None => {}

@@ -27,6 +27,17 @@ fn microsofts_spellings_work() {
 }
 
 #[test]
+fn an_empty_pack_matrix_goes_back_to_the_flags_order() {
+    let folder = Folder::with(&[("plain.hlsl", MATRIX)]);
+    for (flag, other) in [("-Zpc", "row_major"), ("-Zpr", "column_major")] {
+        folder.write("reset.hlsl", format!("#pragma pack_matrix({other})\n#pragma pack_matrix()\n{MATRIX}"));
+        folder.run("preprocess reset.hlsl -o text.hlsl", 0);
+        let of = |name| folder.output_of(&format!("compile {name}.hlsl -Tvs_5_0 -DSCALE=2 {flag}"));
+        assert_eq!([of("reset"), of("text")], [of("plain"), of("plain")]);
+    }
+}
+
+#[test]
 fn the_format_is_told_from_the_content() {
     let folder = Folder::with(&[("text.spv", SHADER)]);
     folder.run("compile text.spv -T ps_5_0 --to dxbc -o bytecode.hlsl", 0);

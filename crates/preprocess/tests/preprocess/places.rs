@@ -54,6 +54,24 @@ fn warning_pragmas_hold_from_their_place_on() {
 }
 
 #[test]
+fn dxc_expands_all_of_pack_matrix_and_passes_none_over_in_silence() {
+    for operand in ["WHOLE", "(SAME(row_major))"] {
+        let source = format!("#define WHOLE (row_major)\n#define SAME(x) x\n#pragma pack_matrix {operand}");
+        check(Rules::Dxc, &[(&source, "#pragma pack_matrix(row_major)")]);
+    }
+    for (operand, severity) in [
+        ("(Row_Major)", Severity::Error),
+        ("row_major", Severity::Error),
+        ("()", Severity::Error),
+        ("(row_major);", Severity::Warning),
+    ] {
+        let source = format!("#pragma pack_matrix {operand}");
+        assert_eq!(run(&source, Rules::Dxc).diagnostics[0].severity, severity, "{source}");
+        check(Rules::Fxc, &[(&source, "")]);
+    }
+}
+
+#[test]
 fn other_pragmas() {
     check_both(&[("a\n#pragma pack_matrix( row_major )\nb", "a #pragma pack_matrix(row_major) b")]);
     check(Rules::Dxc, &[("_Pragma(\"pack_matrix(column_major)\") b", "#pragma pack_matrix(column_major) b")]);
