@@ -90,6 +90,7 @@ impl Diagnostic {
 }
 
 const ERRORS: Limit = Limit::new("errors in one run", 100);
+/// Of each code, so that a flood of warnings that a pragma will hide can't crowd out the others.
 const WARNINGS_KEPT: usize = 1000;
 
 /// What one compilation has reported so far.
@@ -97,6 +98,8 @@ const WARNINGS_KEPT: usize = 1000;
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
+    /// How many warnings have had each code.
+    warnings: Vec<(Option<u16>, usize)>,
 }
 
 impl Diagnostics {
@@ -107,13 +110,22 @@ impl Diagnostics {
         }
         match diagnostic.severity {
             Severity::Error => self.errors += 1,
-            Severity::Warning if self.list.len() >= WARNINGS_KEPT => return,
+            Severity::Warning if self.count_warning(diagnostic.code) > WARNINGS_KEPT => return,
             Severity::Warning => {}
         }
         self.list.push(*diagnostic);
         if self.is_full() {
             self.list.push(*ERRORS.exceeded(Span::NONE));
         }
+    }
+
+    fn count_warning(&mut self, code: Option<u16>) -> usize {
+        let index = self.warnings.iter().position(|row| row.0 == code).unwrap_or_else(|| {
+            self.warnings.push((code, 0));
+            self.warnings.len() - 1
+        });
+        self.warnings[index].1 += 1;
+        self.warnings[index].1
     }
 
     pub fn len(&self) -> usize {

@@ -1,4 +1,4 @@
-//! Stated limits. Each crate declares its own in a `limits` module, and `docs/limits.md` lists them.
+//! Stated limits. Each crate declares its own, and `docs/limits.md` lists them.
 
 use crate::{Diagnostic, Error, Result, Span};
 

@@ -53,3 +53,10 @@ fn a_warning_stops_the_output_only_when_asked() {
     folder.write("a.hlsl", format!("#pragma warning(disable: 3206)\n{TRUNCATION}"));
     assert_eq!(folder.run("compile a.hlsl -T ps_5_0 -WX", 0).stderr, "");
 }
+
+#[test]
+fn hidden_warnings_crowd_out_no_others() {
+    let body = format!("float2 v = 0; {} [flatten] v += 1; return v.xyxy;", "v += u;\n".repeat(1100));
+    let source = format!("#pragma warning(disable: 3206)\nfloat4 u; float4 main() : SV_Target {{ {body} }}");
+    Folder::with(&[("a.hlsl", &source)]).run("compile a.hlsl -T ps_5_0 -WX", 1).says("X3554");
+}
