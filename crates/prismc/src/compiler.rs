@@ -15,7 +15,7 @@ use crate::{
 
 /// Compiles shaders, one at a time.
 ///
-/// A compiler keeps its buffers between calls, so reuse one on each thread. What it did before never
+/// A compiler keeps what it has read and checked, so reuse one on each thread. What it did before never
 /// changes what it gives: the same input and options yield the same bytes on every host.
 #[derive(Default)]
 pub struct Compiler {

@@ -31,16 +31,24 @@ pub(crate) fn write(module: &Module, level_9: Option<&Level9>, options: &Options
     Ok(container.write())
 }
 
+const PACK_MATRIX_ROW_MAJOR: u32 = 1 << 3;
+const ENABLE_STRICTNESS: u32 = 1 << 11;
+const ENABLE_BACKWARDS_COMPATIBILITY: u32 = 1 << 12;
+const IEEE_STRICTNESS: u32 = 1 << 13;
+const WARNINGS_ARE_ERRORS: u32 = 1 << 18;
+const ENABLE_UNBOUNDED_DESCRIPTOR_TABLES: u32 = 1 << 20;
+const ALL_RESOURCES_BOUND: u32 = 1 << 21;
+
 /// The options as the `D3DCOMPILE_*` bits that reflection reports.
 pub(crate) fn compile_flags(options: &Options) -> u32 {
-    let bits = [
-        (3, options.matrix_order == MatrixOrder::RowMajor),
-        (11, options.strictness == Strictness::Strict),
-        (12, options.strictness == Strictness::Compatible),
-        (13, options.ieee_strict),
-        (18, options.warnings_as_errors),
-        (20, options.unbounded_descriptor_tables),
-        (21, options.all_resources_bound),
+    let flags = [
+        (PACK_MATRIX_ROW_MAJOR, options.matrix_order == MatrixOrder::RowMajor),
+        (ENABLE_STRICTNESS, options.strictness == Strictness::Strict),
+        (ENABLE_BACKWARDS_COMPATIBILITY, options.strictness == Strictness::Compatible),
+        (IEEE_STRICTNESS, options.ieee_strict),
+        (WARNINGS_ARE_ERRORS, options.warnings_as_errors),
+        (ENABLE_UNBOUNDED_DESCRIPTOR_TABLES, options.unbounded_descriptor_tables),
+        (ALL_RESOURCES_BOUND, options.all_resources_bound),
     ];
-    bits.into_iter().map(|(bit, is_set)| u32::from(is_set) << bit).sum()
+    flags.into_iter().map(|(flag, is_set)| u32::from(is_set) * flag).sum()
 }

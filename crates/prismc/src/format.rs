@@ -43,10 +43,10 @@ impl Format {
 
 /// The tags of a container's chunks, up to the first damage. Reporting that is the reader's job.
 fn chunk_tags(container: &[u8]) -> impl Iterator<Item = &[u8; 4]> {
-    const CHUNK_COUNT: usize = 28;
+    const COUNT_OFFSET: usize = 28;
     let word = |offset: usize| container.get(offset..)?.first_chunk::<4>();
     let number = move |offset: usize| word(offset).map(|bytes| u32::from_le_bytes(*bytes) as usize);
-    (1..=number(CHUNK_COUNT).unwrap_or(0)).map_while(move |index| word(number(CHUNK_COUNT + 4 * index)?))
+    (1..=number(COUNT_OFFSET).unwrap_or(0)).map_while(move |index| word(number(COUNT_OFFSET + 4 * index)?))
 }
 
 impl fmt::Display for Format {

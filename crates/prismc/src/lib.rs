@@ -14,8 +14,8 @@
 //!
 //! Start at [`Compiler`]. [`Includes`] supplies included files, and an [`Error`] displays with its
 //! source lines. Each format that is read or written is a cargo feature: `hlsl`, `spirv-in`,
-//! `dxil-in`, `d3d-in`, `spirv-out` and `d3d-out`. So are `d3d` for listings, and `reflect`. Only
-//! `naga`, for WGSL, GLSL and MSL, is off by default.
+//! `opencl`, `dxil-in`, `d3d-in`, `spirv-out` and `d3d-out`. So are `d3d` for listings, and `reflect`.
+//! Only `naga`, for WGSL, GLSL and MSL, is off by default.
 
 #![warn(missing_docs)]
 #![cfg_attr(not(feature = "default"), allow(unused, reason = "the formats share helpers"))]

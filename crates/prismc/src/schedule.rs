@@ -4,7 +4,7 @@ use prismc_base::{Diagnostics, Model, Result};
 use prismc_ir::Module;
 use prismc_passes::direct3d9::{self, Rules};
 
-use crate::{Conventions, Dump, Format, Options, write};
+use crate::{Dump, Format, Options, write};
 
 /// A module as the writer of [`Options::target`] takes it.
 pub(crate) struct Finished {
@@ -32,14 +32,14 @@ pub(crate) fn run(
         let rules = Rules { fxc_limits: options.fxc_limits, for_bytecode: options.target == Format::D3dbc };
         direct3d9::prepare(&mut module, rules, reports)?;
     }
-    if !matches!(options.target, Format::Dxbc | Format::D3dbc) {
+    if !options.writes_bytecode() {
         prismc_passes::fixed_state::build_in(&mut module, &options.fixed_state)?;
     }
     let mut passes = prismc_passes::Options {
         fxc_limits: options.fxc_limits,
         unrolls_cheap_loops: options.target == Format::Dxbc,
         reserve_unused_registers: options.legacy_resource_reservation || options.is_fxc(),
-        share_registers: options.vulkan.conventions == Conventions::Dxc,
+        share_registers: options.follows_dxc_spirv(),
         ..Default::default()
     };
     match options.dump {

@@ -60,6 +60,15 @@ fn a_target_that_does_not_suit_the_profile_is_refused() {
 }
 
 #[test]
+fn dxcs_conventions_let_resources_share_a_register_only_in_spirv() {
+    let source = "Buffer<float> a : register(t0); Buffer<float> b : register(t0);
+        float main() : SV_Target { return a[0] + b[1]; }";
+    let folder = Folder::with(&[("a.hlsl", source)]);
+    folder.run("compile a.hlsl -T ps_5_0 --conventions dxc", 0);
+    folder.run("compile a.hlsl -T ps_5_0 --conventions dxc --to dxbc", 1).says("register");
+}
+
+#[test]
 fn the_dump_shows_the_ir_after_each_pass() {
     let folder = Folder::with(&[("a.hlsl", SHADER)]);
     folder.run("compile a.hlsl -T ps_5_0 --dump ir", 0).prints("; after front end").prints("; after sweep");

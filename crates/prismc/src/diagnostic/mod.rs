@@ -15,7 +15,7 @@ use prismc_base::Position;
 
 use crate::Source;
 
-/// An error or a warning. It displays in [`Style::Full`].
+/// An error, a warning or a note. It displays in [`Style::Full`].
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     severity: Severity,
@@ -106,7 +106,7 @@ impl Place {
 }
 
 impl Diagnostic {
-    /// Whether it is an error or a warning.
+    /// Whether it is an error, a warning or a note.
     pub fn severity(&self) -> Severity {
         self.severity
     }

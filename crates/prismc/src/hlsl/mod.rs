@@ -11,8 +11,8 @@ use prismc_ir::Module;
 use prismc_preprocess::{Preprocessed, Preprocessor, Rules, SourceFile, TokenKind};
 
 use crate::{
-    BufferLayout, Conventions, Diagnostic, Error, Format, Include, Includes, Language, MatrixOrder, Options,
-    Source, Strictness,
+    BufferLayout, Diagnostic, Error, Format, Include, Includes, Language, MatrixOrder, Options, Source,
+    Strictness,
 };
 
 /// What is kept from one source to the next.
@@ -145,8 +145,7 @@ fn root_signature_macro(options: &Options) -> Option<&str> {
 }
 
 fn lowering(options: &Options) -> LowerOptions {
-    let is_bytecode = matches!(options.target, Format::Dxbc | Format::D3dbc);
-    let is_dxc = options.vulkan.conventions == Conventions::Dxc && !is_bytecode;
+    let (is_bytecode, is_dxc) = (options.writes_bytecode(), options.follows_dxc_spirv());
     let layout = match options.vulkan.layout.filter(|_| !is_bytecode) {
         None if is_dxc => prismc_hlsl::BufferLayout::Relaxed,
         None | Some(BufferLayout::Direct3d) => prismc_hlsl::BufferLayout::Direct3D,

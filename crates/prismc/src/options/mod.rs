@@ -78,6 +78,15 @@ impl Options {
         self.language.is_none() && self.shader_profile().is_none_or(|profile| profile.model < Model(6, 0))
     }
 
+    pub(crate) fn writes_bytecode(&self) -> bool {
+        matches!(self.target, Format::Dxbc | Format::D3dbc)
+    }
+
+    /// Whether the conventions are those of `dxc -spirv`, which have no bearing on bytecode.
+    pub(crate) fn follows_dxc_spirv(&self) -> bool {
+        self.vulkan.conventions == Conventions::Dxc && !self.writes_bytecode()
+    }
+
     pub(crate) fn shader_profile(&self) -> Option<prismc_base::Profile> {
         self.profile?.shader()
     }
