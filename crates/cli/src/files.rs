@@ -11,6 +11,7 @@ use prismc::Source;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::failure::Failure;
 use crate::output::STANDARD_STREAM;
 
 const LARGEST_FILE_MIB: u64 = 128;
@@ -127,18 +128,19 @@ impl File {
     }
 
     /// For an input that is no plain file.
-    pub(crate) fn from_stream(path: &str) -> io::Result<Self> {
+    pub(crate) fn from_stream(path: &str) -> Result<Self, Failure> {
         Ok(Self::new(path, String::new(), &read(path)?))
     }
 }
 
 /// All of a file, a pipe or standard input.
-pub(crate) fn read(path: &str) -> io::Result<Vec<u8>> {
-    if path == STANDARD_STREAM {
+pub(crate) fn read(path: &str) -> Result<Vec<u8>, Failure> {
+    let bytes = if path == STANDARD_STREAM {
         read_limited(io::stdin(), 0)
     } else {
-        read_limited(fs::File::open(path)?, 0)
-    }
+        fs::File::open(path).and_then(|file| read_limited(file, 0))
+    };
+    bytes.map_err(|error| Failure::file("read", path, &error))
 }
 
 fn read_limited(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {

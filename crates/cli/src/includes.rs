@@ -31,9 +31,7 @@ impl<'a> Search<'a> {
         let lookup = if path == STANDARD_STREAM { Lookup::Absent } else { self.files.lookup(path) };
         let file = match lookup {
             Lookup::Found(file) => file,
-            Lookup::Absent => {
-                Arc::new(File::from_stream(path).map_err(|error| Failure::file("read", path, &error))?)
-            }
+            Lookup::Absent => Arc::new(File::from_stream(path)?),
             Lookup::Unreadable(error) => return Err(Failure::file("read", path, &error)),
         };
         self.record(path, &Lookup::Found(file.clone()));
@@ -70,9 +68,10 @@ impl Includes for Search<'_> {
         let name = files::portable(include.name);
         let folders =
             if Path::new(&name).has_root() { vec![""] } else { folders_to_search(include, self.folders) };
+        let relative = name.strip_prefix("./").map_or(&*name, |rest| rest.trim_start_matches('/'));
         for folder in &folders {
             let separator = if folder.is_empty() || folder.ends_with('/') { "" } else { "/" };
-            let path = [folder, separator, name.strip_prefix("./").unwrap_or(&name)].concat();
+            let path = [folder, separator, relative].concat();
             let lookup = self.files.lookup(&path);
             self.record(&path, &lookup);
             match lookup {

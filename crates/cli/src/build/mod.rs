@@ -35,7 +35,7 @@ enum Outcome {
 
 pub(crate) fn run(arguments: Arguments, reporter: &Reporter) -> Result<(), Failure> {
     let path = &arguments.input;
-    let bytes = files::read(path).map_err(|error| Failure::file("read", path, &error))?;
+    let bytes = files::read(path)?;
     let list = List::parse(&encoding_rs::UTF_8.decode(&bytes).0);
     let is_plain_file =
         Path::new(path).is_file() && !path.starts_with("/dev/std") && !path.starts_with("/dev/fd");

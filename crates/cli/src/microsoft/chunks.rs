@@ -3,7 +3,7 @@
 use prismc::{Container, Format, Source};
 
 use crate::failure::Failure;
-use crate::files;
+use crate::files::read;
 
 type Tag = &'static [u8; 4];
 
@@ -75,8 +75,4 @@ fn root_signature(shader: &Source) -> Result<Vec<u8>, Failure> {
 fn chunk(shader: &Source, tag: Tag, what: &str) -> Result<Vec<u8>, Failure> {
     let content = Container::read(shader)?.get(tag).map(<[u8]>::to_vec);
     content.ok_or_else(|| Failure::Other(format!("`{}` holds no {what}", shader.name())))
-}
-
-fn read(path: &str) -> Result<Vec<u8>, Failure> {
-    files::read(path).map_err(|error| Failure::file("read", path, &error))
 }

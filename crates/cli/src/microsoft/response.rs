@@ -9,7 +9,7 @@ pub(super) fn expand(words: &[String]) -> Result<Vec<String>, Failure> {
     for word in words {
         match word.strip_prefix('@').map(files::portable) {
             Some(path) => {
-                let bytes = files::read(&path).map_err(|error| Failure::file("read", &path, &error))?;
+                let bytes = files::read(&path)?;
                 expanded.extend(encoding_rs::UTF_8.decode(&bytes).0.lines().flat_map(split));
             }
             None => expanded.push(word.clone()),

@@ -10,6 +10,12 @@ fn backslashes_and_letter_case_make_no_difference() {
 }
 
 #[test]
+fn a_doubled_backslash_after_a_dot_starts_no_absolute_path() {
+    let folder = Folder::with(&[("a.hlsl", r#"#include ".\\b.h""#), ("b.h", "found")]);
+    folder.run("preprocess a.hlsl", 0).prints("found");
+}
+
+#[test]
 fn the_exact_spelling_wins_and_two_inexact_ones_are_an_error() {
     let folder = Folder::with(&[("a.hlsl", "#include NAME"), ("One.h", "upper"), ("one.h", "lower")]);
     if folder.names().len() == 3 {
