@@ -1,8 +1,6 @@
 //! One input to one output.
 
-use std::io::{self, Write};
-
-use prismc::{Compiler, Format, Listing, Output};
+use prismc::{Compiler, Diagnostic, Format, Listing, Output};
 
 use crate::arguments::Arguments;
 use crate::failure::Failure;
@@ -28,56 +26,69 @@ pub(crate) fn produce(
     reporter: &Reporter,
 ) -> Result<Vec<u8>, Failure> {
     let source = search.input(&arguments.input)?;
+    let listing = if arguments.is_exact { Listing::Exact } else { Listing::Microsoft };
     let options = &arguments.options;
     let result = match task {
-        Task::Compile => compiler.compile(&source, options, search).map(|output| parts(output, |code| code)),
-        Task::Reflect => {
-            compiler.reflect(&source, options, search).map(|output| parts(output, |it| it.to_json().into()))
-        }
-        Task::Preprocess => {
-            compiler.preprocess(&source, options, search).map(|output| parts(output, Vec::from))
-        }
-        Task::Disassemble => {
-            let listing = if arguments.is_exact { Listing::Exact } else { Listing::Microsoft };
-            return Ok(prismc::disassemble(&source, listing)?.into());
-        }
+        Task::Compile => compiler.compile(&source, options, search).map(Made::new),
+        Task::Preprocess => compiler.preprocess(&source, options, search).map(Made::new),
+        Task::Reflect => compiler
+            .reflect(&source, options, search)
+            .map(|output| Made::with(output, |it| it.to_json().into())),
+        Task::Disassemble => return Ok(prismc::disassemble(&source, listing)?.into()),
         Task::Assemble => return Ok(prismc::assemble(&source)?),
     };
-    print_dump(result.as_ref().map_or_else(|error| &error.dump, |(_, _, dump)| dump), arguments);
-    let (code, warnings, _) = result?;
-    reporter.diagnostics(&warnings, arguments.message_format);
-    Ok(code)
+    print_dump(&result, arguments.output.as_deref().is_some_and(output::is_standard_output))?;
+    let made = result?;
+    reporter.diagnostics(&made.warnings, arguments.message_format);
+    Ok(made.code)
 }
 
-fn parts<T>(output: Output<T>, to_bytes: fn(T) -> Vec<u8>) -> (Vec<u8>, Vec<prismc::Diagnostic>, String) {
-    (to_bytes(output.code), output.diagnostics, output.dump)
+/// Any [`Output`] of the library, as the bytes of a file.
+#[derive(Default)]
+pub(crate) struct Made {
+    pub(crate) code: Vec<u8>,
+    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) dump: String,
 }
 
-/// A dump is a by-product, so a reader that has seen enough of it doesn't fail the job.
-fn print_dump(dump: &str, arguments: &Arguments) {
-    let _ = if arguments.output.as_deref().is_some_and(output::is_standard_output) {
-        io::stderr().write_all(dump.as_bytes())
-    } else {
-        io::stdout().write_all(dump.as_bytes())
-    };
+impl Made {
+    pub(crate) fn new<T: Into<Vec<u8>>>(output: Output<T>) -> Self {
+        Self::with(output, T::into)
+    }
+
+    fn with<T>(output: Output<T>, to_bytes: fn(T) -> Vec<u8>) -> Self {
+        Self { code: to_bytes(output.code), warnings: output.diagnostics, dump: output.dump }
+    }
+}
+
+/// A refusal has a dump too, of the work until then.
+pub(crate) fn print_dump(result: &Result<Made, prismc::Error>, is_output_taken: bool) -> Result<(), Failure> {
+    output::print_dump(result.as_ref().map_or_else(|error| &error.dump, |made| &made.dump), is_output_taken)
 }
 
 /// Writes the output and the depfile, where they are asked for.
 pub(crate) fn store(arguments: &Arguments, code: &[u8], search: &Search) -> Result<(), Failure> {
-    if let Some(path) = &arguments.depfile {
-        let target = arguments.output.as_deref().filter(|output| !output::is_standard_output(output));
-        let target =
-            target.ok_or_else(|| Failure::usage("`--depfile` needs an output file, named with `-o`"))?;
-        let rules = depfile::rules(target, search.found().map(|file| file.source.name()))?;
-        write_sparing_sources(path, rules.as_bytes(), search)?;
+    match (arguments.output.as_deref(), &arguments.depfile) {
+        (None, None) => Ok(()),
+        (Some(path), None) => write_all(&[(path, code)], search),
+        (Some(path), Some(depfile)) if !output::is_standard_output(path) => {
+            let rules = depfile::rules(path, search.found().map(|file| file.source.name()))?;
+            write_all(&[(depfile, rules.as_bytes()), (path, code)], search)
+        }
+        (_, Some(_)) => Err(Failure::usage("`--depfile` needs an output file, named with `-o`")),
     }
-    arguments.output.as_ref().map_or(Ok(()), |path| write_sparing_sources(path, code, search))
 }
 
-/// Compiled input may be replaced by what was made from it, but source text is somebody's work.
-pub(crate) fn write_sparing_sources(path: &str, bytes: &[u8], search: &Search) -> Result<(), Failure> {
-    if search.found_at(path).is_some_and(|file| file.source.format() == Format::Hlsl) {
-        return Err(Failure::usage(format!("the output `{path}` would overwrite a source file")));
+/// Writes none of the files if one would overwrite another, or a source. Compiled input may be replaced
+/// by what was made from it, but source text is somebody's work.
+pub(crate) fn write_all(files: &[(&str, &[u8])], search: &Search) -> Result<(), Failure> {
+    for (index, &(path, _)) in files.iter().enumerate() {
+        if search.found_at(path).is_some_and(|file| file.source.format() == Format::Hlsl) {
+            return Err(Failure::usage(format!("the output `{path}` would overwrite a source file")));
+        }
+        if files[..index].iter().any(|earlier| earlier.0 == path) && !output::is_shareable(path) {
+            return Err(Failure::usage(format!("two outputs are named `{path}`")));
+        }
     }
-    output::write(path, bytes)
+    files.iter().try_for_each(|(path, bytes)| output::write(path, bytes))
 }

@@ -1,7 +1,7 @@
 //! Writing a file whole or not at all.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use crate::failure::Failure;
@@ -13,25 +13,62 @@ pub(crate) fn is_standard_output(path: &str) -> bool {
     path == STANDARD_STREAM || path == "/dev/stdout"
 }
 
+/// Whether what is written there overwrites nothing, so that several outputs may share it.
+pub(crate) fn is_shareable(path: &str) -> bool {
+    is_standard_output(path) || path == "/dev/stderr" || path == "/dev/null"
+}
+
+/// Whether it stands for something that a process has open, even if that is a plain file.
+pub(crate) fn is_descriptor(path: &str) -> bool {
+    ["/dev/std", "/dev/fd/", "/proc/"].iter().any(|start| path.starts_with(start))
+}
+
 pub(crate) fn write(path: &str, bytes: &[u8]) -> Result<(), Failure> {
     if is_standard_output(path) {
-        let mut stream = io::stdout().lock();
-        let written = stream.write_all(bytes).and_then(|()| stream.flush());
-        return written.map_err(|error| Failure::Other(format!("can't write to standard output: {error}")));
+        return write_stream(&mut io::stdout(), bytes).map_err(|error| stream_failure("output", &error));
     }
-    write_file(Path::new(path), bytes).map_err(|error| Failure::file("write", path, &error))
+    let written =
+        if is_descriptor(path) { append(Path::new(path), bytes) } else { write_file(Path::new(path), bytes) };
+    written.map_err(|error| Failure::file("write", path, &error))
+}
+
+/// To standard output, unless that `is_taken`. A dump is a by-product, so a reader that has seen enough
+/// of it doesn't fail the job.
+pub(crate) fn print_dump(dump: &str, is_taken: bool) -> Result<(), Failure> {
+    if dump.is_empty() {
+        return Ok(());
+    }
+    let (stream, name): (&mut dyn Write, _) =
+        if is_taken { (&mut io::stderr(), "error") } else { (&mut io::stdout(), "output") };
+    match write_stream(stream, dump.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(stream_failure(name, &error)),
+        _ => Ok(()),
+    }
+}
+
+fn write_stream(stream: &mut dyn Write, bytes: &[u8]) -> io::Result<()> {
+    stream.write_all(bytes).and_then(|()| stream.flush())
+}
+
+fn stream_failure(name: &str, error: &io::Error) -> Failure {
+    Failure::Other(format!("can't write to standard {name}: {error}"))
 }
 
 fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(existing) if existing.is_file() => replace(path, bytes),
-        // A link stays a link. Those under these two folders stand for open descriptors.
-        Ok(_) if path.is_file() && !path.starts_with("/dev") && !path.starts_with("/proc") => {
-            replace(&path.canonicalize()?, bytes)
+        // A link stays a link, also one that leads to no file yet.
+        Ok(_) if path.is_file() || !path.try_exists()? => {
+            write_file(&path.with_file_name("").join(path.read_link()?), bytes)
         }
-        Ok(_) => fs::File::options().append(true).create(true).open(path)?.write_all(bytes),
+        Ok(_) => append(path, bytes),
         Err(_) => replace(path, bytes),
     }
+}
+
+/// For a device, a pipe or a descriptor, which can't be replaced.
+fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fs::File::options().append(true).open(path)?.write_all(bytes)
 }
 
 /// Writes beside the file and renames, so that nobody ever sees a part of it.

@@ -11,7 +11,7 @@ use super::words::{self, UnclosedQuote};
 use crate::arguments::Arguments;
 use crate::commands::COMPILE_SYNTAX;
 use crate::failure::Failure;
-use crate::output::is_standard_output;
+use crate::output::is_shareable;
 
 pub(super) struct Job {
     pub(super) line: usize,
@@ -28,7 +28,7 @@ impl Job {
     /// The output and the depfile.
     pub(super) fn written_files(&self) -> impl Iterator<Item = &str> {
         let paths = self.arguments.output.iter().chain(&self.arguments.depfile);
-        paths.map(String::as_str).filter(|&path| !is_standard_output(path) && path != "/dev/null")
+        paths.map(String::as_str).filter(|&path| !is_shareable(path))
     }
 }
 

@@ -37,8 +37,7 @@ pub(crate) fn run(arguments: Arguments, reporter: &Reporter) -> Result<(), Failu
     let path = &arguments.input;
     let bytes = files::read(path)?;
     let list = List::parse(&encoding_rs::UTF_8.decode(&bytes).0);
-    let is_plain_file =
-        Path::new(path).is_file() && !path.starts_with("/dev/std") && !path.starts_with("/dev/fd");
+    let is_plain_file = Path::new(path).is_file() && !output::is_descriptor(path);
     let state_path = is_plain_file.then(|| format!("{path}.prismc-state"));
     let build = Build { list: path, state: State::load(state_path.as_deref()), reporter };
     let threads = arguments.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get);

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::list::Job;
 use crate::files::{Files, Lookup};
-use crate::output::is_standard_output;
+use crate::output::{is_descriptor, is_standard_output};
 
 const VERSION: u32 = 1;
 
@@ -51,7 +51,10 @@ impl State {
     /// A job that prints something has no record, and so always runs.
     pub(super) fn record(&self, job: &Job, tried: &[(String, Lookup)], code: &[u8]) -> Option<Record> {
         let arguments = &job.arguments;
-        if arguments.options.dump.is_some() || arguments.output.as_deref().is_some_and(is_standard_output) {
+        let is_printed = |path: &String| is_standard_output(path) || is_descriptor(path);
+        if arguments.options.dump.is_some()
+            || arguments.output.iter().chain(&arguments.depfile).any(is_printed)
+        {
             return None;
         }
         let output = if job.written_files().next().is_some() { code } else { &[] };

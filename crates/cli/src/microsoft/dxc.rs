@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use prismc::Format;
+
 use super::switches::Action::{Accept, Flag, Refuse, Set, Warn};
 use super::switches::Value::{self, OptionalPath, Suffix, Word};
 use super::switches::{Action, Switch, Tool, switch};
@@ -101,21 +103,21 @@ fn complete(line: &mut Line) -> Result<(), Failure> {
     if line.only_preprocesses {
         line.outputs.preprocessed.get_or_insert_with(|| beside_input("i"));
     } else if line.options.profile.is_some_and(|profile| profile.root_signature().is_some()) {
-        line.options.target = prismc::Format::Dxbc;
+        line.options.target = Format::Dxbc;
         return Ok(());
     } else if !line.wants_spirv {
         return Err(Failure::Other("writing DXIL is not supported; add `-spirv` to write SPIR-V".to_owned()));
     }
     // DXC raises an older profile to 6.0.
-    if let Some(profile) = line
-        .options
-        .profile
-        .filter(|profile| profile.bytecode() != prismc::Format::Dxil && profile.root_signature().is_none())
+    if let Some(profile) = line.options.profile
+        && profile.bytecode() != Format::Dxil
+        && profile.root_signature().is_none()
     {
         line.options.profile = Some(format!("{}_6_0", &profile.to_string()[..2]).parse()?);
     }
+    // Only `-P` gets here without `-spirv`, and then `__spirv__` mustn't be defined.
     if !line.wants_spirv {
-        line.options.target = prismc::Format::Dxil;
+        line.options.target = Format::Dxil;
     }
     Ok(())
 }

@@ -92,6 +92,7 @@ const SWITCHES: &[Switch] = &[
     switch("Lx", Value::None, PLAIN_LISTING),
     switch("Fx", FILE, Refuse("use `/Fc`, or `prismc disassemble --exact`")),
     switch("Fl", FILE, Refuse("libraries can't be written")),
+    switch("-to", Word("FORMAT"), Refuse("the profile decides the format; use `prismc compile`")),
     switch("compress", Value::None, NO_COMPRESSION),
     switch("decompress", Value::None, NO_COMPRESSION),
     switch("shtemplate", FILE, NO_TEMPLATES),

@@ -10,17 +10,18 @@ mod header;
 mod response;
 mod switches;
 
-use prismc::{Compiler, Diagnostic, Format, Listing, Options, Source};
+use prismc::{Compiler, Format, Listing, Options, Source};
 
 pub(crate) use self::dxc::DXC;
 pub(crate) use self::fxc::FXC;
 pub(crate) use self::switches::Tool;
+use crate::depfile;
 use crate::failure::Failure;
 use crate::files::Files;
 use crate::includes::Search;
-use crate::output::STANDARD_STREAM;
+use crate::job::{self, Made};
+use crate::output::{STANDARD_STREAM, is_standard_output};
 use crate::report::Reporter;
-use crate::{depfile, job};
 
 /// What a command line asks for.
 #[derive(Default)]
@@ -66,38 +67,44 @@ pub(crate) fn run(tool: &Tool, words: &[String], reporter: &mut Reporter) -> Res
     let files = Files::default();
     let mut search = Search::new(&files, &line.include_folders);
     let source = search.input(&line.input)?;
-    let compiled = line.compile(&source, &mut search);
+    if line.is_input_compiled && source.format() == Format::Hlsl {
+        return Err(Failure::Other(format!("`{}` is no compiled shader", source.name())));
+    }
+    let result = line.compile(&source, &mut search);
+    job::print_dump(&result, line.outputs.takes_standard_output())?;
     if line.lists_includes {
         search.found().skip(1).for_each(|file| reporter.line(&format!("included {}", file.source.name())));
     }
     if let Some(path) = &line.outputs.messages {
-        let diagnostics = compiled.as_ref().map_or_else(|error| &error.diagnostics, |(_, warnings)| warnings);
+        let diagnostics = result.as_ref().map_or_else(|error| &error.diagnostics, |made| &made.warnings);
         let text: String =
             diagnostics.iter().map(|diagnostic| tool.messages.render(diagnostic, false)).collect();
-        job::write_sparing_sources(path, text.as_bytes(), &search)?;
+        job::write_all(&[(path, text.as_bytes())], &search)?;
     }
-    let (code, warnings) = compiled?;
+    let made = result?;
     if !line.hides_warnings {
-        reporter.diagnostics(&warnings, None);
+        reporter.diagnostics(&made.warnings, None);
     }
-    let products = line.products(code, &search)?;
-    products.iter().try_for_each(|(path, bytes)| job::write_sparing_sources(path, bytes, &search))
+    let products = line.products(made.code, &search)?;
+    job::write_all(&Vec::from_iter(products.iter().map(|(path, bytes)| (&**path, &**bytes))), &search)
+}
+
+impl Outputs {
+    fn takes_standard_output(&self) -> bool {
+        let Self { object, header, listing, preprocessed, messages, depfile, private_data } = self;
+        let paths = [object, header, listing, preprocessed, messages, depfile, private_data];
+        paths.iter().any(|path| path.as_deref().is_some_and(is_standard_output))
+    }
 }
 
 impl Line {
-    fn compile(
-        &self,
-        source: &Source,
-        search: &mut Search,
-    ) -> Result<(Vec<u8>, Vec<Diagnostic>), prismc::Error> {
+    fn compile(&self, source: &Source, search: &mut Search) -> Result<Made, prismc::Error> {
         if self.is_input_compiled {
-            Ok((source.bytes().to_vec(), Vec::new()))
+            Ok(Made { code: source.bytes().to_vec(), ..Made::default() })
         } else if self.only_preprocesses {
-            let output = Compiler::new().preprocess(source, &self.options, search)?;
-            Ok((output.code.into(), output.diagnostics))
+            Compiler::new().preprocess(source, &self.options, search).map(Made::new)
         } else {
-            let output = Compiler::new().compile(source, &self.options, search)?;
-            Ok((output.code, output.diagnostics))
+            Compiler::new().compile(source, &self.options, search).map(Made::new)
         }
     }
 

@@ -73,7 +73,7 @@ impl Tool {
                 continue;
             };
             let exact = self.switches.iter().find(|switch| self.after(switch, body) == Some(""));
-            let (switch, joined) = match (exact, library_flag(body), self.joined(body)) {
+            let (switch, joined) = match (exact, self.library_flag(body), self.joined(body)) {
                 (Some(switch), ..) => (switch, None),
                 (None, Some(flag), _) => {
                     take_library_flag(flag, &mut words, &mut line)?;
@@ -109,6 +109,14 @@ impl Tool {
         line.input.clone_from(only("input file", &inputs)?);
         (self.complete)(&mut line)?;
         Ok(line)
+    }
+
+    /// The word as the library spells it, if it has the whole name of one of the library's flags and of
+    /// no switch.
+    fn library_flag(&self, body: &str) -> Option<String> {
+        let name = body.split('=').next()?;
+        let is_flag = Flag::all().any(|flag| flag.name[1..] == *name);
+        (is_flag && self.switches.iter().all(|switch| switch.name != name)).then(|| format!("-{body}"))
     }
 
     /// What follows the switch's name, if `body` starts with that.
@@ -164,13 +172,6 @@ impl Switch {
         }
         Ok(())
     }
-}
-
-/// The word as the library spells it, if it has the whole name of one of the library's flags.
-fn library_flag(body: &str) -> Option<String> {
-    let word = format!("-{body}");
-    let name = word.split('=').next();
-    Flag::all().any(|flag| Some(flag.name) == name).then_some(word)
 }
 
 fn take_library_flag(flag: String, words: &mut &[String], line: &mut Line) -> Result<(), Failure> {

@@ -80,6 +80,10 @@ fn what_is_not_obeyed_is_said() {
     folder.run("fxc a.hlsl /P out /Zi /Fd a.pdb", 0).says("warning: `/Fd` is ignored");
     folder.run("fxc a.hlsl /T ps_5_0 /compress", 1).says("`/compress` is not supported");
     folder.run("fxc a.hlsl /T ps_5_0 /Qstrip_reflekt", 2).says("did you mean `/Qstrip_reflect`?");
+    for flag in ["--to spirv", "--to=spirv"] {
+        folder.run(&format!("fxc a.hlsl /T ps_5_0 {flag}"), 1).says("`--to` is not supported");
+    }
+    folder.run("fxc /dumpbin a.hlsl /Fo a.cso", 1).says("no compiled shader");
     folder.run("fxc a.hlsl", 2).says("no profile");
     folder.run("fxc a.hlsl /T", 2).says("needs a value");
     folder.run("fxc /?", 0).prints("/Fh FILE");

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::folder::{Folder, Ran};
+use crate::folder::{Folder, Ran, SHADER};
 
 #[test]
 fn a_refusal_leaves_the_old_output_and_no_other_file() {
@@ -64,6 +64,39 @@ fn a_link_stays_a_link() {
     std::os::unix::fs::symlink("real", folder.path("link")).unwrap();
     folder.run("preprocess a.hlsl -o link", 0);
     assert!(folder.path("link").is_symlink() && folder.text("real").contains("word"));
+    std::fs::remove_file(folder.path("real")).unwrap();
+    folder.run("preprocess a.hlsl -o link", 0);
+    assert!(folder.path("link").is_symlink() && folder.text("real").contains("word"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_link_in_shared_memory_is_no_device() {
+    let (folder, shared) =
+        (Folder::with(&[("a.hlsl", "word"), ("real", "old")]), tempfile::tempdir_in("/dev/shm").unwrap());
+    let link = shared.path().join("link");
+    std::os::unix::fs::symlink(folder.path("real"), &link).unwrap();
+    folder.run(&format!("preprocess a.hlsl -o {}", link.display()), 0);
+    assert_eq!(folder.read("real"), folder.output_of("preprocess a.hlsl"));
+}
+
+#[test]
+fn no_output_overwrites_another() {
+    let folder = Folder::with(&[("a.hlsl", SHADER)]);
+    folder.run("compile a.hlsl -T ps_5_0 -o out --depfile out", 2).says("two outputs are named `out`");
+    folder.run("fxc a.hlsl /T ps_5_0 /Fc listing /Fh out /Fo out", 2).says("two outputs");
+    assert_eq!(folder.names(), ["a.hlsl"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_dump_is_never_lost_in_silence() {
+    let folder = Folder::with(&[("a.hlsl", SHADER)]);
+    folder.run("dxc -spirv -T ps_6_0 a.hlsl --dump ir", 0).prints("; after sweep");
+    folder.run("fxc /T ps_5_0 a.hlsl --dump ir", 0).says("; after sweep").prints("dcl_output");
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let output = folder.command("compile a.hlsl -T ps_5_0 --dump ir").stdout(full).output();
+    Ran::expect(output.unwrap(), 1).says("No space left");
 }
 
 #[test]
