@@ -21,20 +21,20 @@ pub(crate) struct Command {
     pub(crate) summary: &'static str,
     /// Indented examples, and what else its help says.
     pub(crate) details: &'static str,
-    line: Line,
+    handler: Handler,
 }
 
 /// How the words after a command's name are read, and what is done with them.
-enum Line {
+enum Handler {
     Own(Syntax, fn(Arguments, &Reporter) -> Result<(), Failure>),
     Microsoft(Tool),
 }
 
 impl Command {
     pub(crate) fn rows(&self) -> Vec<Row> {
-        match &self.line {
-            Line::Own(syntax, _) => syntax.rows(),
-            Line::Microsoft(tool) => tool.rows(),
+        match &self.handler {
+            Handler::Own(syntax, _) => syntax.rows(),
+            Handler::Microsoft(tool) => tool.rows(),
         }
     }
 }
@@ -50,14 +50,14 @@ pub(crate) const COMMANDS: &[Command] = &[
         usage: "INPUT [-T PROFILE] [-E ENTRY] [-D N[=V]] [-I DIR] [--to FORMAT] [-o OUTPUT]",
         summary: "Compile one shader",
         details: include_str!("help/compile.txt"),
-        line: Line::Own(COMPILE_SYNTAX, compile),
+        handler: Handler::Own(COMPILE_SYNTAX, compile),
     },
     Command {
         name: "preprocess",
         usage: "INPUT [-D N[=V]] [-I DIR] [-o OUTPUT]",
         summary: "Print a source file with its includes and macros expanded",
         details: include_str!("help/preprocess.txt"),
-        line: Line::Own(COMPILE_SYNTAX, |arguments, reporter| {
+        handler: Handler::Own(COMPILE_SYNTAX, |arguments, reporter| {
             print_by_default(Task::Preprocess, arguments, reporter)
         }),
     },
@@ -66,7 +66,7 @@ pub(crate) const COMMANDS: &[Command] = &[
         usage: "LIST [-j N]",
         summary: "Compile a list of jobs in parallel, skipping those that are up to date",
         details: include_str!("help/build.txt"),
-        line: Line::Own(
+        handler: Handler::Own(
             Syntax { input: "list", flags: &[THREADS, MESSAGE_FORMAT], compiles: false },
             build::run,
         ),
@@ -76,7 +76,7 @@ pub(crate) const COMMANDS: &[Command] = &[
         usage: "INPUT [-T PROFILE] [-E ENTRY] [-o OUTPUT]",
         summary: "Print a shader's bindings, buffer layouts and signatures as JSON",
         details: include_str!("help/reflect.txt"),
-        line: Line::Own(COMPILE_SYNTAX, |arguments, reporter| {
+        handler: Handler::Own(COMPILE_SYNTAX, |arguments, reporter| {
             print_by_default(Task::Reflect, arguments, reporter)
         }),
     },
@@ -85,7 +85,7 @@ pub(crate) const COMMANDS: &[Command] = &[
         usage: "FILE [--exact] [-o OUTPUT]",
         summary: "Print Direct3D bytecode as Microsoft's listing",
         details: include_str!("help/disassemble.txt"),
-        line: Line::Own(
+        handler: Handler::Own(
             Syntax { input: "input file", flags: &[OUTPUT, EXACT, MESSAGE_FORMAT], compiles: false },
             |arguments, reporter| print_by_default(Task::Disassemble, arguments, reporter),
         ),
@@ -95,7 +95,7 @@ pub(crate) const COMMANDS: &[Command] = &[
         usage: "FILE -o OUTPUT",
         summary: "Turn a listing into Direct3D bytecode",
         details: include_str!("help/assemble.txt"),
-        line: Line::Own(
+        handler: Handler::Own(
             Syntax { input: "input file", flags: &[OUTPUT, MESSAGE_FORMAT], compiles: false },
             assemble,
         ),
@@ -105,21 +105,21 @@ pub(crate) const COMMANDS: &[Command] = &[
         usage: "SWITCHES FILE",
         summary: "Take a command line of FXC",
         details: include_str!("help/fxc.txt"),
-        line: Line::Microsoft(FXC),
+        handler: Handler::Microsoft(FXC),
     },
     Command {
         name: "dxc",
         usage: "-spirv SWITCHES FILE",
         summary: "Take a command line of DXC that writes SPIR-V",
         details: include_str!("help/dxc.txt"),
-        line: Line::Microsoft(DXC),
+        handler: Handler::Microsoft(DXC),
     },
     Command {
         name: "completions",
         usage: "SHELL",
         summary: "Print a script that completes this command in a shell",
         details: include_str!("help/completions.txt"),
-        line: Line::Own(Syntax { input: "shell", flags: &[], compiles: false }, |arguments, _| {
+        handler: Handler::Own(Syntax { input: "shell", flags: &[], compiles: false }, |arguments, _| {
             print(&completions::script(&arguments.input)?)
         }),
     },
@@ -134,13 +134,13 @@ pub(crate) fn run(words: &[String], reporter: &mut Reporter) -> Result<(), Failu
         [_, word] if word == "--version" => print(VERSION),
         [word, name] if word == "help" || is_help(word) => print(&help::of(named(name)?)),
         [name, words @ ..] if words.iter().any(|word| is_help(word)) => print(&help::of(named(name)?)),
-        [name, words @ ..] => match &named(name)?.line {
-            Line::Own(syntax, run) => {
+        [name, words @ ..] => match &named(name)?.handler {
+            Handler::Own(syntax, run) => {
                 let arguments = syntax.parse(words)?;
                 reporter.choose(arguments.message_format);
                 run(arguments, reporter)
             }
-            Line::Microsoft(tool) => microsoft::run(tool, words, reporter),
+            Handler::Microsoft(tool) => microsoft::run(tool, words, reporter),
         },
     }
 }

@@ -40,6 +40,8 @@ pub(super) struct List {
     pub(super) faults: Vec<(usize, Failure)>,
     keys: FxHashSet<u128>,
     writers: FxHashMap<PathBuf, Writer>,
+    /// The first line that has each file for its input.
+    readers: FxHashMap<PathBuf, usize>,
 }
 
 struct Writer {
@@ -82,9 +84,14 @@ impl List {
 
     /// Makes the job the one writer of its files, and gives its wave.
     fn claim_files(&mut self, job: &Job) -> Result<usize, Failure> {
-        let wave = self.writers.get(&plain(&job.arguments.input)).map_or(0, |writer| writer.wave + 1);
+        let input = plain(&job.arguments.input);
+        let wave = self.writers.get(&input).map_or(0, |writer| writer.wave + 1);
         for path in job.written_files() {
-            match self.writers.entry(plain(path)) {
+            let file = plain(path);
+            if let Some(line) = self.readers.get(&file) {
+                return Err(Failure::usage(format!("line {line} reads `{path}` before this line writes it")));
+            }
+            match self.writers.entry(file) {
                 Entry::Vacant(entry) => entry.insert(Writer { line: job.line, wave }),
                 Entry::Occupied(entry) if entry.get().line == job.line => {
                     let help = "put each macro's value in the name, as in `-D FOG={0,1} -o sky_{FOG}.spv`";
@@ -96,10 +103,12 @@ impl List {
                 }
             };
         }
+        self.readers.entry(input).or_insert(job.line);
         Ok(wave)
     }
 }
 
+/// Without the parts that lead nowhere, so that `./a` is `a`.
 fn plain(path: &str) -> PathBuf {
     Path::new(path).components().filter(|component| *component != Component::CurDir).collect()
 }

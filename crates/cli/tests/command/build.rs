@@ -90,6 +90,8 @@ fn a_job_may_read_what_an_earlier_line_writes() {
     folder.write("list", "a.hlsl -T ps_5_0 -I second -DFOG -o a.spv\na.spv -o b.spv");
     folder.run("build list -j 4", 0);
     assert_eq!(folder.read("b.spv"), folder.output_of("compile a.spv"));
+    folder.write("list", "a.spv -o b.spv\na.hlsl -T ps_5_0 -I second -DFOG -o ./a.spv");
+    folder.run("build list", 1).says("list:2: error: line 1 reads `./a.spv` before");
 }
 
 #[test]
