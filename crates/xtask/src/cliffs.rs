@@ -1,6 +1,5 @@
 //! `cargo xtask cliffs`: cost grows with size and no faster, and a runaway is stopped early.
 
-use std::fs;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -65,7 +64,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
             format!("{} | {:.0} | {:.0} | {refusal}", runaway.name, cost.milliseconds, cost.megabytes);
         holds &= row(&cells, fault.map(String::from));
     }
-    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(crate::status(holds))
 }
 
 /// Tells whether the row is without fault.
@@ -76,10 +75,7 @@ fn row(cells: &str, fault: Option<String>) -> bool {
 
 /// The source stays in target/cliffs, for a profiler.
 fn cost(prismc: &Program, name: &str, source: &str, target: &str, runs: u32) -> Result<Cost> {
-    let folder = crate::workspace().join("target/cliffs");
-    let path = folder.join(name.replace(' ', "-") + ".hlsl").display().to_string();
-    fs::create_dir_all(folder)?;
-    fs::write(&path, source)?;
+    let path = crate::keep("target/cliffs", &(name.replace(' ', "-") + ".hlsl"), source)?;
     let arguments = ["compile", &path, "-T", PROFILE, "--to", target, "--message-format", "short"];
     let output = prismc.output(&arguments)?;
     let messages = String::from_utf8_lossy(&output.stderr);

@@ -32,7 +32,7 @@ pub(crate) fn provide(api: Api, wants_newest: bool) -> Result<Option<ExitCode>> 
         return Ok(None);
     }
     let status = command.args(env::args_os().skip(1)).status()?;
-    Ok(Some(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }))
+    Ok(Some(crate::status(status.success())))
 }
 
 /// The environment that selects conda-forge's packages, once they are installed. None if the user has chosen a driver, or

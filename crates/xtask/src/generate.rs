@@ -1,6 +1,5 @@
 //! `cargo xtask generate`: many generated programs on one route.
 
-use std::fs;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -60,14 +59,12 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     }
     println!("{passed} passed, {} failed, {skipped} skipped", kinds.len());
-    Ok(if kinds.is_empty() && passed > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(crate::status(kinds.is_empty() && passed > 0))
 }
 
 fn keep_smallest(checker: &Checker, seed: u64, failure: &str) -> Result<()> {
-    let folder = crate::workspace().join("target/generated");
-    let path = folder.join(format!("seed-{seed}.shader_test"));
-    fs::create_dir_all(folder)?;
-    fs::write(&path, checker.test_file(&checker.shrink(checker.program(seed), failure)))?;
-    println!("  shrunk to {}", path.display());
+    let smallest = checker.test_file(&checker.shrink(checker.program(seed), failure));
+    let path = crate::keep("target/generated", &format!("seed-{seed}.shader_test"), smallest)?;
+    println!("  shrunk to {path}");
     Ok(())
 }

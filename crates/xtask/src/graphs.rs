@@ -1,6 +1,5 @@
 //! `cargo xtask graphs`: generated control flow graphs, from SPIR-V to a run on Vulkan.
 
-use std::fs;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -31,7 +30,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     install::require(install::VULKAN)?;
     let holds = if arguments.scaling { scales(&arguments.prismc)? } else { all_are_right(&arguments)? };
-    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(crate::status(holds))
 }
 
 fn all_are_right(&Arguments { count, seed, .. }: &Arguments) -> Result<bool> {
@@ -48,11 +47,7 @@ fn all_are_right(&Arguments { count, seed, .. }: &Arguments) -> Result<bool> {
 
 /// Keeps a module under target/graphs, and returns its path.
 fn save(name: &str, module: &[u8]) -> Result<String> {
-    let folder = crate::workspace().join("target/graphs");
-    let path = folder.join(name).with_extension("spv");
-    fs::create_dir_all(folder)?;
-    fs::write(&path, module)?;
-    Ok(path.display().to_string())
+    crate::keep("target/graphs", &format!("{name}.spv"), module)
 }
 
 fn scales(prismc: &Choice) -> Result<bool> {

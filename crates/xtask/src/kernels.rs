@@ -12,9 +12,8 @@ use prismc_suite::{Kind, find};
 use prismc_testkit::{clang, clang_command, disassemble};
 use wait4::Wait4;
 
-use crate::corpus::jobs::write_list;
 use crate::install;
-use crate::measure::{Choice, milliseconds};
+use crate::measure::{Choice, milliseconds, write_list};
 
 const LEAST_RATIO: f64 = 10.0;
 const MOST_MEGABYTES: f64 = 50.0;
@@ -64,7 +63,7 @@ pub(crate) fn run(Arguments { path, prismc }: Arguments) -> Result<ExitCode> {
         );
         holds &= theirs / ours >= LEAST_RATIO && largest < MOST_MEGABYTES;
     }
-    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(crate::status(holds))
 }
 
 fn kernels(listing: &str) -> impl Iterator<Item = &str> {

@@ -15,11 +15,14 @@ mod kernels;
 mod measure;
 mod mutate;
 mod package;
+mod process;
 mod suite;
 mod test;
 
+use std::fs;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::Parser;
 use prismc_suite::workspace;
 
@@ -69,4 +72,16 @@ fn main() -> ExitCode {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+fn status(all_is_well: bool) -> ExitCode {
+    if all_is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Writes a file in a folder of the workspace, and gives its path.
+fn keep(folder: &str, name: &str, content: impl AsRef<[u8]>) -> Result<String> {
+    let folder = workspace().join(folder);
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join(name), content)?;
+    Ok(folder.join(name).display().to_string())
 }

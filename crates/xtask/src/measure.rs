@@ -1,6 +1,7 @@
 //! The `prismc` command as a process, and what a process costs.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -81,6 +82,19 @@ impl Program {
         let kilobytes: f64 = String::from_utf8_lossy(&report).lines().last().unwrap_or_default().parse()?;
         Ok(kilobytes / 1024.0)
     }
+}
+
+/// Writes a list for `prismc build`, and forgets any earlier build of it.
+pub(crate) fn write_list(folder: &Path, lines: impl Iterator<Item = Vec<String>>) -> Result<String> {
+    let quoted = lines.map(|words| Ok(shlex::try_join(words.iter().map(String::as_str))? + "\n"));
+    let text = quoted.collect::<Result<String>>()?;
+    if folder.join("list.txt").exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    fs::create_dir_all(folder)?;
+    let list = folder.join("list.txt");
+    fs::write(&list, text)?;
+    Ok(list.display().to_string())
 }
 
 pub(crate) fn milliseconds(duration: Duration) -> f64 {

@@ -1,8 +1,6 @@
 //! `cargo xtask mutate`: many damaged inputs, and the seeds for `cargo fuzz`.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -40,15 +38,15 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut holds = true;
     for &reader in if arguments.readers.is_empty() { &Reader::ALL } else { &arguments.readers[..] } {
         if arguments.write_corpus {
-            let folder = crate::workspace().join("fuzz/corpus").join(reader.name());
+            let folder = format!("fuzz/corpus/{}", reader.name());
             for (number, seed) in seeds.of(reader).iter().enumerate() {
-                keep(&folder, &format!("seed-{number}"), seed)?;
+                crate::keep(&folder, &format!("seed-{number}"), seed)?;
             }
         } else {
             holds &= exercise(reader, &seeds, &arguments)?;
         }
     }
-    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(crate::status(holds))
 }
 
 /// Keeps the smallest input of each kind of failure in target/mutants, and tells whether all went well.
@@ -66,19 +64,13 @@ fn exercise(reader: Reader, seeds: &Seeds, arguments: &Arguments) -> Result<bool
             Err(error) => kinds.entry(kind_of(&format!("{error:#}"))).or_default().push((number, mutant)),
         }
     }
-    let folder = crate::workspace().join("target/mutants");
     for (kind, mutants) in &kinds {
         let (number, smallest) = mutants.iter().min_by_key(|(_, mutant)| mutant.len()).expect("it has one");
         let name = format!("{}-{number}", reader.name());
-        keep(&folder, &name, smallest)?;
+        crate::keep("target/mutants", &name, smallest)?;
         println!("target/mutants/{name} ({} alike): {kind}", mutants.len());
     }
     let failed: usize = kinds.values().map(Vec::len).sum();
     println!("{}: {accepted} accepted, {refused} refused, {failed} failed", reader.name());
     Ok(failed == 0 && accepted > 0)
-}
-
-fn keep(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    Ok(fs::write(folder.join(name), bytes)?)
 }

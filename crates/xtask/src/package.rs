@@ -7,6 +7,8 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::process::finish;
+
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(clap::Args)]
@@ -87,13 +89,4 @@ fn cargo(folder: &Path, arguments: &[&str]) -> Result<(String, String)> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.env("CARGO_TARGET_DIR", crate::workspace().join("target")).env("CARGO_PROFILE_DEV_DEBUG", "false");
     finish(cargo.args(arguments).env("CARGO_TERM_COLOR", "never").current_dir(folder))
-}
-
-/// Standard output and standard error.
-pub(crate) fn finish(command: &mut Command) -> Result<(String, String)> {
-    let output = command.output().with_context(|| format!("can't start {command:?}"))?;
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    ensure!(output.status.success(), "{command:?} failed:\n{stderr}");
-    Ok((stdout, stderr))
 }

@@ -65,5 +65,5 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
     threads.install(|| jobs.iter().par_bridge().try_for_each(run_job))?;
     let report = report.into_inner()?;
     println!("{report}");
-    Ok(if report.surprises == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(crate::status(report.surprises == 0))
 }

@@ -25,5 +25,5 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
         .current_dir(crate::workspace())
         .status()
         .context("can't start cargo")?;
-    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(crate::status(status.success()))
 }

@@ -15,8 +15,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use self::glslang::Glslang;
-use crate::corpus::jobs::{Corpus, Generation, Job, write_list};
-use crate::measure::{Choice, Program, Time, milliseconds};
+use crate::corpus::jobs::{Corpus, Generation, Job};
+use crate::measure::{Choice, Program, Time, milliseconds, write_list};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

@@ -194,16 +194,3 @@ impl Corpus {
         fs::read_to_string(&self.jobs).with_context(|| format!("can't read {}", self.jobs.display()))
     }
 }
-
-/// Writes a list for `prismc build`, and forgets any earlier build of it.
-pub(crate) fn write_list(folder: &Path, lines: impl Iterator<Item = Vec<String>>) -> Result<String> {
-    let quoted = lines.map(|words| Ok(shlex::try_join(words.iter().map(String::as_str))? + "\n"));
-    let text = quoted.collect::<Result<String>>()?;
-    if folder.join("list.txt").exists() {
-        fs::remove_dir_all(folder)?;
-    }
-    fs::create_dir_all(folder)?;
-    let list = folder.join("list.txt");
-    fs::write(&list, text)?;
-    Ok(list.display().to_string())
-}

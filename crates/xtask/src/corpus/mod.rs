@@ -11,8 +11,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use self::jobs::{Corpus, Generation, Job, write_list};
-use crate::measure::{Choice, Program};
+use self::jobs::{Corpus, Generation, Job};
+use crate::measure::{Choice, Program, write_list};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -71,7 +71,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     }
     println!("{}", run.summary.join("\n"));
-    Ok(if run.has_failures && !is_naga { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(crate::status(!run.has_failures || is_naga))
 }
 
 impl Run {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{DLL, MINGW, source};
 use crate::install;
-use crate::package::finish;
+use crate::process::finish;
 
 const COMPILES: &str = "10000";
 

@@ -12,7 +12,7 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, ensure};
 
 use crate::install;
-use crate::package::finish;
+use crate::process::finish;
 
 const WINDOWS: &str = "x86_64-pc-windows-msvc";
 const MINGW: &str = "x86_64-w64-mingw32-gcc";
