@@ -4,32 +4,32 @@
 //! break that it joins. Both are respelled in as many bytes, so that every offset stays, and the outline
 //! and the lexer need to know only one spelling.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use memchr::memchr2_iter;
+
 pub(crate) fn respell(text: &Arc<str>) -> Arc<str> {
-    if !may_need_respelling(text.as_bytes()) {
+    let bytes = text.as_bytes();
+    if !may_need_respelling(bytes) {
         return text.clone();
     }
-    let mut bytes = text.as_bytes().to_vec();
-    // The backslash that only blanks have followed so far.
-    let mut backslash = None;
-    for offset in 0..bytes.len() {
-        match bytes[offset] {
-            b'\\' => backslash = Some(offset),
-            b' ' | b'\t' => {}
-            b'\r' | b'\n' => {
-                if let Some(backslash) = backslash.take() {
-                    bytes.swap(backslash, offset - 1);
-                }
-                let original = text.as_bytes();
-                if original.get(offset + 1) != Some(&b'\n') && !original[..offset].ends_with(b"\n") {
-                    bytes[offset] = b'\n';
-                }
+    let mut respelled = Cow::Borrowed(bytes);
+    for offset in memchr2_iter(b'\\', b'\r', bytes) {
+        let (before, after) = (&bytes[..offset], &bytes[offset + 1..]);
+        if bytes[offset] == b'\\' {
+            let blanks = after.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            if blanks > 0 && matches!(after.get(blanks), Some(b'\r' | b'\n')) {
+                respelled.to_mut().swap(offset, offset + blanks);
             }
-            _ => backslash = None,
+        } else if !after.starts_with(b"\n") && !before.ends_with(b"\n") {
+            respelled.to_mut()[offset] = b'\n';
         }
     }
-    String::from_utf8(bytes).expect("only ASCII has changed").into()
+    match respelled {
+        Cow::Borrowed(_) => text.clone(),
+        Cow::Owned(bytes) => String::from_utf8(bytes).expect("only ASCII has changed").into(),
+    }
 }
 
 /// It has no branches, so that it compiles to vector instructions.
