@@ -58,7 +58,7 @@ fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(existing) if existing.is_file() => replace(path, bytes),
         // A link stays a link, also one that leads to no file yet.
-        Ok(_) if path.is_file() || !path.try_exists()? => {
+        Ok(existing) if existing.is_symlink() && (path.is_file() || !path.try_exists()?) => {
             write_file(&path.with_file_name("").join(path.read_link()?), bytes)
         }
         Ok(_) => append(path, bytes),
