@@ -95,7 +95,10 @@ fn to_every_format(source: &Source, mut options: Options) -> Result<bool> {
     options.target = options.profile.map_or(Format::Dxbc, |profile| profile.bytecode());
     if let Some(bytecode) = compile(source, &options)? {
         let bytecode = Source::new("our bytecode", bytecode);
-        let read_back = Compiler::new().compile(&bytecode, &Options::default(), &mut prismc::NoIncludes);
+        // The default conventions add to a register's number, which may be too high for that.
+        let read = |options: &Options| Compiler::new().compile(&bytecode, options, &mut prismc::NoIncludes);
+        let unshifted = Options::from_flags(&["--conventions", "dxc"])?;
+        let read_back = read(&Options::default()).or_else(|_| read(&unshifted));
         let module = read_back.map_err(|error| anyhow!("{}", error.diagnostics[0].message()));
         prismc_testkit::validate(&module.context("our bytecode is refused")?.code).context("our bytecode")?;
     }

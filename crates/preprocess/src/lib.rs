@@ -53,9 +53,6 @@ pub struct Options<'a> {
     /// Under [`Rules::Fxc`], only warn of malformed directives and macro calls. `D3DPreprocess` too
     /// gives its text in spite of them, while `D3DCompile` fails.
     pub recover: bool,
-    /// The token for FXC's `#pragma pack_matrix()`, which goes back to the order that the caller chose.
-    /// Without one, that pragma is only repeated in text output.
-    pub default_packing: Option<TokenKind>,
     /// A macro to expand after the last line, into [`Preprocessed::final_macro`].
     pub final_macro: Option<&'a str>,
 }

@@ -103,11 +103,7 @@ pub(crate) fn obey(run: &mut Run, lexemes: &[Lexeme]) -> Effect {
         ["once"] => return Effect::Once,
         ["pack_matrix", "(", "row_major", ")"] => return pack(TokenKind::PackRowMajor),
         ["pack_matrix", "(", "column_major", ")"] => return pack(TokenKind::PackColumnMajor),
-        ["pack_matrix", "(", ")"] if run.follows_fxc() => {
-            if let Some(kind) = run.options.default_packing {
-                return pack(kind);
-            }
-        }
+        ["pack_matrix", "(", ")"] if run.follows_fxc() => return pack(TokenKind::PackDefault),
         ["pack_matrix", "(", "row_major" | "column_major", ")", ..] if !run.follows_fxc() => {
             let message = "this pragma is ignored, because more follows its `)`";
             run.diagnostics.report(Diagnostic::warning(span, message));

@@ -21,7 +21,9 @@ impl Preprocessed {
             let spelling = token.spelling(interner);
             match token.kind {
                 TokenKind::End => writer.end_line(),
-                TokenKind::PackRowMajor | TokenKind::PackColumnMajor => writer.directive(spelling),
+                TokenKind::PackRowMajor | TokenKind::PackColumnMajor | TokenKind::PackDefault => {
+                    writer.directive(spelling)
+                }
                 _ => {
                     // A `#` that starts a line would be taken for a directive.
                     if let Some(place) =

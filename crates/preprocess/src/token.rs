@@ -26,6 +26,8 @@ pub enum TokenKind {
     PackRowMajor,
     /// `#pragma pack_matrix(column_major)`.
     PackColumnMajor,
+    /// FXC's `#pragma pack_matrix()`, which undoes both.
+    PackDefault,
     /// A character that HLSL has no use for.
     Stray,
     /// The last token of every stream.
@@ -96,6 +98,7 @@ impl TokenKind {
             Name | Number | String | Character | Stray => return None,
             PackRowMajor => "#pragma pack_matrix(row_major)",
             PackColumnMajor => "#pragma pack_matrix(column_major)",
+            PackDefault => "#pragma pack_matrix()",
             End => "",
             OpenParen => "(",
             CloseParen => ")",

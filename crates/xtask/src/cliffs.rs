@@ -13,6 +13,8 @@ const MOST_MEMORY_GROWTH: f64 = 12.0;
 /// For a refusal.
 const MOST_MILLISECONDS: f64 = 2000.0;
 const MOST_MEGABYTES: f64 = 500.0;
+/// What the library promises to need at most.
+const STACK_KILOBYTES: u32 = 1024;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -77,7 +79,7 @@ fn row(cells: &str, fault: Option<String>) -> bool {
 fn cost(prismc: &Program, name: &str, source: &str, target: &str, runs: u32) -> Result<Cost> {
     let path = crate::keep("target/cliffs", &(name.replace(' ', "-") + ".hlsl"), source)?;
     let arguments = ["compile", &path, "-T", PROFILE, "--to", target, "--message-format", "short"];
-    let output = prismc.output(&arguments)?;
+    let output = prismc.output_with_stack(STACK_KILOBYTES, &arguments)?;
     let messages = String::from_utf8_lossy(&output.stderr);
     let error = messages.lines().find_map(|line| Some(line.split_once("error: ")?.1.to_owned()));
     Ok(Cost {

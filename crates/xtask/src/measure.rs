@@ -54,6 +54,11 @@ impl Program {
         Ok(Command::new(&self.0).args(arguments).output()?)
     }
 
+    pub(crate) fn output_with_stack(&self, kilobytes: u32, arguments: &[&str]) -> Result<Output> {
+        let script = format!("ulimit -s {kilobytes} && exec \"$@\"");
+        Ok(Command::new("sh").args(["-c", &script, "sh"]).arg(&self.0).args(arguments).output()?)
+    }
+
     /// The least of some runs. `prepare` gives each its arguments.
     pub(crate) fn time<A: IntoIterator<Item: AsRef<OsStr>>>(
         &self,

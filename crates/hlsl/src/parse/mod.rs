@@ -61,10 +61,11 @@ pub(crate) fn parse(
 }
 
 /// The tokens without `#pragma pack_matrix`, and the index of the token that each stood before.
-fn take_out_pragmas(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, Majority)>) {
+fn take_out_pragmas(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, Option<Majority>)>) {
     let packing = |token: &Token| match token.kind {
-        TokenKind::PackRowMajor => Some(Majority::Row),
-        TokenKind::PackColumnMajor => Some(Majority::Column),
+        TokenKind::PackRowMajor => Some(Some(Majority::Row)),
+        TokenKind::PackColumnMajor => Some(Some(Majority::Column)),
+        TokenKind::PackDefault => Some(None),
         _ => None,
     };
     if tokens.iter().all(|token| packing(token).is_none()) {
@@ -82,7 +83,7 @@ fn take_out_pragmas(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, Majority
 
 struct Parser<'a> {
     tokens: &'a [Token],
-    packings: Vec<(usize, Majority)>,
+    packings: Vec<(usize, Option<Majority>)>,
     /// Those that are still to come.
     skipped: &'a [Extent],
     position: usize,
@@ -189,7 +190,7 @@ impl Parser<'_> {
     }
 
     fn packing(&self) -> Option<Majority> {
-        self.pragmas_passed().checked_sub(1).map(|last| self.packings[last].1)
+        self.pragmas_passed().checked_sub(1).and_then(|last| self.packings[last].1)
     }
 
     fn pragmas_passed(&self) -> usize {

@@ -55,10 +55,6 @@ impl FrontEnd {
             defines: &defines,
             fxc_limits: options.fxc_limits,
             recover: purpose == Purpose::Printing,
-            default_packing: (purpose == Purpose::Parsing).then_some(match options.matrix_order {
-                MatrixOrder::ColumnMajor => TokenKind::PackColumnMajor,
-                MatrixOrder::RowMajor => TokenKind::PackRowMajor,
-            }),
             final_macro: root_signature_macro(options),
         };
         self.preprocessor.run(file, &options, &mut CallersIncludes(includes), reports)
