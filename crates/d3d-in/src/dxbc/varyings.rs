@@ -27,9 +27,15 @@ impl Lifter<'_, '_> {
         }
         let vertices = self.registers.signatures.side(side).vertices;
         require(operand.dimensions == 1 + u8::from(vertices.is_some()), "wrong count of indices")?;
-        let path = vertices.map(|_| self.index(operand, 0)).transpose()?;
-        let vertex = path.and_then(|vertex| self.builder.known(vertex));
-        require(vertex.is_none() || vertex < vertices.map(u64::from), "there is no such vertex")?;
+        let mut path = vertices.map(|_| self.index(operand, 0)).transpose()?;
+        if path
+            .and_then(|vertex| self.builder.known(vertex))
+            .is_some_and(|it| Some(it) >= vertices.map(u64::from))
+        {
+            // An index in a register may be wrong where the code never runs.
+            require(operand.relative[0].is_some(), "there is no such vertex")?;
+            path = Some(self.builder.u32(0));
+        }
         self.choose(operand, side, picks, |lifter, port| {
             lifter.builder.load(port.ty, port.variable, path.as_slice())
         })
