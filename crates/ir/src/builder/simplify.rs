@@ -74,6 +74,10 @@ impl Builder<'_> {
         if !lanewise || !rest.iter().chain([&then, &otherwise]).all(|value| value.is_constant()) {
             return None;
         }
+        // A neighbouring pixel may take the other arm, and a mark is meant for the condition too.
+        if op.effect() == Effect::Derivative || matches!(op, Op::Precise | Op::NonUniform) {
+            return None;
+        }
         let mut arm = |chosen| {
             self.fold(op, ty, &std::iter::once(chosen).chain(rest.iter().copied()).collect::<Values>())
         };
