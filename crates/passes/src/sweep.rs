@@ -18,7 +18,7 @@ pub(crate) fn sweep(
     let mut builder = Builder::for_copy(module, source);
     builder.target = Some(*target);
     let values = vec![Value::NONE; source.instructions.len()];
-    let divergent = non_uniform_values(source);
+    let divergent = non_uniform_values(builder.module, source);
     let mut sweeper = Sweeper {
         builder,
         source,

@@ -2,8 +2,8 @@
 
 use prismc_base::{Diagnostic, Error, Model, Position, Result};
 use prismc_ir::{
-    Builder, Data, Detail, Dimension, Function, Image, Instruction, Op, Register, Resource, ResourceKind,
-    Storage, Value, Values, Variable, VariableId,
+    Builder, Data, Detail, Dimension, Flags, Function, Image, Instruction, Module, Op, Register, Resource,
+    ResourceKind, Storage, Value, Values, Variable, VariableId,
 };
 
 #[derive(Default)]
@@ -68,7 +68,9 @@ impl Tracer {
         if declared.resource().is_some_and(|resource| resource.image.dimension != dimension) {
             return Err(mixed_dimensions(declared, builder.position));
         }
-        Ok(sampler.index.map_or(texture.into(), |index| builder.binary(Op::Element, texture.into(), index)))
+        let Some(index) = sampler.index else { return Ok(texture.into()) };
+        let flags = if sampler.non_uniform { Flags::NON_UNIFORM } else { Flags::empty() };
+        Ok(builder.with_flags(flags, |builder| builder.binary(Op::Element, texture.into(), index)))
     }
 }
 
@@ -78,17 +80,24 @@ pub(crate) fn mixed_dimensions(sampler: &Variable, position: Position) -> Error 
 }
 
 /// Which values a `NonUniform` may feed. Empty if the function has none.
-pub(crate) fn non_uniform_values(function: &Function) -> Vec<bool> {
+pub(crate) fn non_uniform_values(module: &Module, function: &Function) -> Vec<bool> {
+    let is_local = |root: Value| {
+        root.variable().is_some_and(|id| matches!(module.variables[id].storage, Storage::Local))
+    };
     let mut fed = Vec::new();
     if function.instructions.iter().any(|instruction| instruction.op == Op::NonUniform) {
         for instruction in &function.instructions {
-            // What arrives by a jump or through a variable's memory isn't followed.
-            let is_source = matches!(instruction.op, Op::NonUniform | Op::Parameter | Op::Result)
-                || instruction.op == Op::Load
-                    && function.operands(instruction)[1..].iter().any(|step| !step.is_constant());
-            let mut operands =
-                function.operands(instruction).iter().filter_map(|operand| operand.instruction());
-            fed.push(is_source || operands.any(|index| fed[index]));
+            let operands = function.operands(instruction);
+            // What arrives by a jump or through memory isn't followed, so it counts as fed.
+            let is_source = match instruction.op {
+                Op::NonUniform | Op::Parameter | Op::Result => true,
+                Op::Load => is_local(operands[0]) || operands[1..].iter().any(|step| !step.is_constant()),
+                _ => false,
+            };
+            fed.push(
+                is_source
+                    || operands.iter().filter_map(|operand| operand.instruction()).any(|index| fed[index]),
+            );
         }
     }
     fed

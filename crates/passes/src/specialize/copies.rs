@@ -3,8 +3,10 @@
 //! `Frame frame = constants; return frame.lights[i];` copies every light. If each element is the same
 //! computation on consecutive elements of read-only memory, that computation is done once, for `i`. No load
 //! from the local array is left, so the copy dies.
+//!
+//! `i` may differ between lanes, so it must not come to index push constants or to pick a resource.
 
-use prismc_ir::{Builder, Data, Effect, Flags, Instruction, Op, Value, Values};
+use prismc_ir::{Builder, Data, Effect, Flags, Instruction, Op, ResourceKind, Type, Value, Values};
 
 /// A transposition and a conversion may lie between the source and the copy.
 const DEEPEST: u32 = 2;
@@ -45,7 +47,9 @@ fn generalize(builder: &mut Builder<'_>, elements: &[Value], index: Value, depth
     };
     if model.op == Op::Load {
         let root = &builder.module.variables[function.resource(operands[0])?.variable];
-        let mut data = (root.is_read_only() && are_equal(&column(builder, 0))).then_some(root.data);
+        let is_pushed = root.resource().is_some_and(|resource| resource.kind == ResourceKind::PushConstants);
+        let mut data =
+            (root.is_read_only() && !is_pushed && are_equal(&column(builder, 0))).then_some(root.data);
         for place in 1..operands.len() {
             let (outer, steps) = (data?, column(builder, place));
             data = builder.module.data.child(outer, builder.known(steps[0]).unwrap_or(0));
@@ -55,7 +59,7 @@ fn generalize(builder: &mut Builder<'_>, elements: &[Value], index: Value, depth
             }
         }
         data?;
-    } else if model.op.effect() == Effect::Pure && depth > 0 {
+    } else if model.op.effect() == Effect::Pure && model.ty != Type::HANDLE && depth > 0 {
         for place in 0..operands.len() {
             operands[place] = generalize(builder, &column(builder, place), index, depth - 1)?;
         }
