@@ -31,7 +31,7 @@ pub(crate) fn write_entry_point<'a>(writer: &mut Writer<'a>) -> Result<EntryPoin
     let (module, options) = (writer.module, writer.options);
     variables::declare_required(writer);
     let uses_ordered_view = module.variables.iter().any(|(id, variable)| {
-        writer.interface.usage[id].is_used() && variable.resource().is_some_and(|it| it.rasterizer_ordered)
+        writer.interface.usage[id].is_used && variable.resource().is_some_and(|it| it.rasterizer_ordered)
     });
     let is_ordered = uses_ordered_view && module.profile.stage == Stage::Pixel;
     if is_ordered {

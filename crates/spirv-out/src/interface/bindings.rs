@@ -48,12 +48,12 @@ pub(super) fn assign(module: &Module, usage: &Arena<VariableId, Usage>, options:
     for (id, variable) in module.variables.iter() {
         // DXC numbers resources before it knows which are used.
         let Some(resource) =
-            variable.resource().filter(|_| usage[id].is_used() || is_dxc || options.keep_resources)
+            variable.resource().filter(|_| usage[id].is_used || is_dxc || options.keep_resources)
         else {
             continue;
         };
         if resource.heap {
-            heaps.extend(usage[id].is_used().then_some((id, resource)));
+            heaps.extend(usage[id].is_used.then_some((id, resource)));
         } else if resource.kind != ResourceKind::PushConstants {
             let slot = fixed_slot(variable, resource, options)?.map(|slot| taken.take(slot));
             slots.resources[id] = slot.unwrap_or_default();

@@ -3,6 +3,7 @@
 use prismc_ir::{Data, Dimension, Op, Resource, ResourceKind, ResourceUse, Scalar, Slot, Type, VariableId};
 use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 
+use super::Usage;
 use super::annotations::{annotate, annotate_counter, name_block};
 use super::image_types::{image_type, is_combined};
 use super::layout::{Form, Memory, storage_class};
@@ -100,8 +101,7 @@ fn declare_buffer(writer: &mut Writer<'_>, id: VariableId, ty: Id, form: Form, s
     };
     let is_old_storage = form.memory == Memory::Storage && class == StorageClass::Uniform;
     writer.out.decorate(ty, if is_old_storage { Decoration::BufferBlock } else { Decoration::Block }, &[]);
-    let resource = resource_of(writer, id);
-    Declared { id: bind(&mut writer.out, resource, class, ty, slot), class, ty, form, is_wrapped: true }
+    Declared { id: bind(writer, id, class, ty, slot), class, ty, form, is_wrapped: true }
 }
 
 fn declare_opaque(writer: &mut Writer<'_>, id: VariableId, resource: &Resource) -> Declared {
@@ -117,12 +117,15 @@ fn declare_opaque(writer: &mut Writer<'_>, id: VariableId, resource: &Resource) 
         }
         _ => image_type(writer, id),
     };
-    let (usage, slot, out) =
-        (writer.interface.usage[id], writer.interface.slots.resources[id], &mut writer.out);
+    let (usage, slot) = (writer.interface.usage[id], writer.interface.slots.resources[id]);
     let class = StorageClass::UniformConstant;
-    let id = bind(out, resource, class, ty, slot);
-    if resource.writable && !usage.is_read {
+    let (id, out) = (bind(writer, id, class, ty, slot), &mut writer.out);
+    if resource.writable && !usage.is_read() {
         out.decorate(id, Decoration::NonReadable, &[]);
+    }
+    // Some drivers take this to mean that the image never changes.
+    if resource.writable && !usage.is_written() && !is_coherent(resource, usage) && !resource.heap {
+        out.decorate(id, Decoration::NonWritable, &[]);
     }
     if resource.kind == ResourceKind::Image && resource.image.dimension == Dimension::InputAttachment {
         out.decorate(id, Decoration::InputAttachmentIndex, &[resource.image.attachment_index.unwrap_or(0)]);
@@ -130,7 +133,12 @@ fn declare_opaque(writer: &mut Writer<'_>, id: VariableId, resource: &Resource) 
     Declared { id, class, ty, form: Form::OWN, is_wrapped: false }
 }
 
-fn bind(out: &mut Assembler, resource: &Resource, class: StorageClass, element: Id, slot: Slot) -> Id {
+fn is_coherent(resource: &Resource, usage: Usage) -> bool {
+    resource.coherent || resource.rasterizer_ordered || usage.crosses_barrier
+}
+
+fn bind(writer: &mut Writer<'_>, id: VariableId, class: StorageClass, element: Id, slot: Slot) -> Id {
+    let (resource, usage, out) = (resource_of(writer, id), writer.interface.usage[id], &mut writer.out);
     let ty = match resource.count {
         None => element,
         Some(0) => {
@@ -144,7 +152,7 @@ fn bind(out: &mut Assembler, resource: &Resource, class: StorageClass, element: 
         out.decorate(id, Decoration::DescriptorSet, &[slot.set]);
         out.decorate(id, Decoration::Binding, &[slot.binding]);
     }
-    if resource.coherent || resource.rasterizer_ordered {
+    if is_coherent(resource, usage) {
         out.decorate(id, Decoration::Coherent, &[]);
     }
     id

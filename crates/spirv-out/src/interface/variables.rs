@@ -41,7 +41,7 @@ pub(crate) fn declare_required(writer: &mut Writer<'_>) {
         let is_required = match &variable.storage {
             Storage::Output(varying) => varying.builtin.is_none(),
             Storage::Input(varying) => varying.builtin.is_none() && options.keep_inputs,
-            Storage::Resource(_) if !options.keep_resources || writer.interface.usage[id].is_used() => false,
+            Storage::Resource(_) if !options.keep_resources || writer.interface.usage[id].is_used => false,
             Storage::Resource(resource) => match module.data[variable.data] {
                 Data::Opaque | Data::Words { .. } => !resource.heap,
                 _ => !resource.heap && has_contents(&module.data, variable.data),
