@@ -155,7 +155,8 @@ pub(super) fn write(writer: &mut Writer<'_>, instruction: &Instruction, operands
     if ty.scalar.is_float() && (op == Op::Fma || is_precise && can_contract(op)) {
         writer.out.decorate(id, Decoration::NoContraction, &[]);
     }
-    if flags.contains(Flags::RELAXED) && ty.scalar.bits() == 32 && op != Op::Bitcast {
+    // A driver widens a relaxed integer by its type's sign, and ours are all unsigned.
+    if flags.contains(Flags::RELAXED) && ty.scalar == Scalar::F32 && op != Op::Bitcast {
         writer.out.decorate(id, Decoration::RelaxedPrecision, &[]);
     }
     Some(id)
