@@ -54,7 +54,7 @@ pub(crate) fn write_entry_point<'a>(writer: &mut Writer<'a>) -> Result<EntryPoin
         interlock_mode(writer);
     }
     if goes_on {
-        writer.out.effect(Spv::Return, &[]);
+        code::write_held_ending(writer);
     }
     if module.settings.keeps_special_floats {
         special_float_modes(&mut writer.out);

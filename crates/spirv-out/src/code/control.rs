@@ -21,6 +21,14 @@ pub(crate) enum Ending {
     GoOn,
 }
 
+/// Ends the block that [`Ending::GoOn`] left open, as the function that was written last would have.
+pub(crate) fn write_held_ending(Writer { function, out, .. }: &mut Writer<'_>) {
+    match function.instructions.last() {
+        Some(last) if last.op == Op::Terminate => terminate(out),
+        _ => out.effect(Spv::Return, &[]),
+    }
+}
+
 /// Starts code that runs only if `condition` holds. The caller ends it, and begins the block that is returned.
 pub(crate) fn begin_guard(out: &mut Assembler, condition: Id) -> Id {
     let (body, merge) = (out.id(), out.id());

@@ -21,7 +21,7 @@ use crate::binary::Id;
 use crate::writer::Writer;
 pub(crate) use arithmetic::core_op;
 pub(crate) use atomics::barrier;
-pub(crate) use control::{Ending, begin_guard};
+pub(crate) use control::{Ending, begin_guard, write_held_ending};
 pub use samples::RASTERIZER_SAMPLES_ID;
 
 /// Stands for the id of an instruction that has no value.
