@@ -4,6 +4,7 @@ use prismc_base::{Arena, Diagnostic, Id, Model, Result};
 use prismc_ir::{Data, Detail, Function, FunctionId, Instruction, Module, Op, Storage, Value};
 
 use crate::Liveness;
+use crate::specialize::is_unexcused_overrun;
 
 pub(super) const UNDECIDED: &str = "this loop has to be unrolled, but constants don't decide its trips";
 
@@ -12,11 +13,11 @@ pub(super) fn check(module: &Module, function: &Function, liveness: &Liveness) -
     for (index, instruction) in function.instructions.iter().enumerate() {
         let lanes = liveness.lanes(index);
         let operands = function.operands(instruction);
-        let is_inside =
-            |op| outline.parents(index).any(|parent| function.instructions[parent.index()].op == op);
+        let is_in_loop =
+            || outline.parents(index).any(|parent| function.instructions[parent.index()].op == Op::Loop);
         // FXC unrolls a loop even for a dead store, and we don't.
-        if lanes != 0 || instruction.op == Op::Insert && !is_inside(Op::Loop) {
-            check_instruction(module, function, instruction, lanes, is_inside)?;
+        if lanes != 0 || instruction.op == Op::Insert && !is_in_loop() {
+            check_instruction(module, function, instruction, lanes)?;
         } else if instruction.op == Op::Sample && module.profile.model < Model(6, 0) {
             super::handles_are_set(Op::Load, &operands[1..], instruction.position)?;
         }
@@ -70,7 +71,6 @@ fn check_instruction(
     function: &Function,
     instruction: &Instruction,
     lanes: u8,
-    is_inside: impl Fn(Op) -> bool,
 ) -> Result<()> {
     let refuse = |code, message: &str| Err(Diagnostic::error(instruction.position, message).with_code(code));
     let (operands, model) = (function.operands(instruction), module.profile.model);
@@ -108,21 +108,9 @@ fn check_instruction(
         Op::Gather if model < Model(5, 0) && is_variable(operands[3]) => {
             refuse(3582, "before model 5, the offset of a gather must be a constant")
         }
-        Op::Load | Op::Store if is_out_of_bounds(module, function, instruction) => {
-            // An unrolled loop's last trips may never run.
-            let is_excused = instruction.op == Op::Load && is_inside(Op::Block);
-            if is_excused { Ok(()) } else { Err(super::out_of_bounds(instruction.position)) }
+        Op::Load | Op::Store if is_unexcused_overrun(module, function, instruction) => {
+            Err(super::out_of_bounds(instruction.position))
         }
         _ => Ok(()),
     }
-}
-
-fn is_out_of_bounds(module: &Module, function: &Function, instruction: &Instruction) -> bool {
-    let access = function.access(instruction).expect("it is a load or a store");
-    let mut data = function.resource(access.root).map(|root| module.variables[root.variable].data);
-    access.path.iter().any(|&step| {
-        let (Some(outer), index) = (data, module.constants.splat(step)) else { return false };
-        data = module.data.child(outer, index.unwrap_or(0));
-        matches!(module.data[outer], Data::Array { length: length @ 1.., .. } if index >= Some(length.into()))
-    })
 }

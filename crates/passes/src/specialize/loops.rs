@@ -154,6 +154,10 @@ impl Walker<'_, '_> {
         self.replace_invariant_parameters(output, &header.back_edges);
         if header.back_edges.is_empty() && self.mode.reshape {
             turn_into_block(&mut self.builder.function, output);
+            // To FXC this is an unrolled loop.
+            if self.mode.fxc_limits {
+                self.excuse_overruns(output.index()..self.builder.next_index());
+            }
         }
         self.close()
     }

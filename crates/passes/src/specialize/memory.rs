@@ -14,7 +14,6 @@ use super::fields::{Element, Field, Fields, Location};
 use super::lifetimes::Lifetimes;
 use super::slots::Slots;
 use super::{Sources, copies};
-use crate::check;
 
 #[derive(Clone, Copy, Default)]
 struct Backing {
@@ -76,12 +75,7 @@ impl Memory {
     }
 
     /// Returns how many slots it reset.
-    pub(super) fn declare(
-        &mut self,
-        builder: &mut Builder<'_>,
-        lifetimes: &Lifetimes,
-        root: Value,
-    ) -> Result<usize> {
+    pub(super) fn declare(&mut self, builder: &mut Builder<'_>, lifetimes: &Lifetimes, root: Value) -> usize {
         let variable = root.variable().expect("only a variable is declared");
         let confined = lifetimes.is_confined(variable);
         let fields = &self.fields.list[self.fields.of(variable).unwrap_or_default()];
@@ -95,28 +89,18 @@ impl Memory {
                 }
             }
         }
-        Ok(fields.iter().map(|field| field.slots.len()).sum())
+        fields.iter().map(|field| field.slots.len()).sum()
     }
 
-    /// `may_overrun` in a trip that a run-time test may never reach. So too for a store.
-    pub(super) fn load(
-        &mut self,
-        builder: &mut Builder<'_>,
-        ty: Type,
-        root: Value,
-        path: &[Value],
-        may_overrun: bool,
-    ) -> Result<Value> {
+    /// None if a constant index is out of bounds.
+    pub(super) fn load(&mut self, builder: &mut Builder<'_>, root: Value, path: &[Value]) -> Option<Value> {
         let location = self.fields.locate(builder.module, root.variable().expect("it is held"), path);
         let leaf = match location.element(builder.module) {
-            Some(Element::OutOfBounds) if self.fxc_limits && !may_overrun => {
-                return Err(check::out_of_bounds(builder.position));
-            }
-            Some(Element::OutOfBounds) => return Ok(builder.undefined(ty)),
+            Some(Element::OutOfBounds) => return None,
             Some(Element::At(element)) => self.load_leaf(builder, &location, Some(element)),
             None => self.load_leaf(builder, &location, None),
         };
-        Ok(location.lane.map_or(leaf, |lane| builder.binary(Op::Extract, leaf, lane)))
+        Some(location.lane.map_or(leaf, |lane| builder.binary(Op::Extract, leaf, lane)))
     }
 
     fn load_leaf(&mut self, builder: &mut Builder<'_>, location: &Location, element: Option<u32>) -> Value {
@@ -174,6 +158,7 @@ impl Memory {
         Some(builder.load(ty, table, &[index]))
     }
 
+    /// Does nothing, and gives `false`, if a constant index is out of bounds.
     pub(super) fn store(
         &mut self,
         builder: &mut Builder<'_>,
@@ -181,14 +166,10 @@ impl Memory {
         path: &[Value],
         mut value: Value,
         mut mask: u8,
-        may_overrun: bool,
-    ) -> Result<()> {
+    ) -> bool {
         let location = self.fields.locate(builder.module, root.variable().expect("it is held"), path);
         let element = match location.element(builder.module) {
-            Some(Element::OutOfBounds) if self.fxc_limits && !may_overrun => {
-                return Err(check::out_of_bounds(builder.position));
-            }
-            Some(Element::OutOfBounds) => return Ok(()),
+            Some(Element::OutOfBounds) => return false,
             Some(Element::At(element)) => Some(element),
             None => None,
         };
@@ -211,7 +192,7 @@ impl Memory {
             Some(None) => {}
             None => slots.for_each(|slot| self.slots.set(slot, None)),
         }
-        Ok(())
+        true
     }
 
     fn array(&mut self, module: &mut Module, field: usize) -> VariableId {

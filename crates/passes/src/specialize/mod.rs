@@ -13,6 +13,7 @@
 //! | `slots`, `memory`, `copies` | What the variables hold; loads and stores; arrays that only copy others |
 //! | `frames`, `merge` | Constructs and jumps; results where jumps meet, which builds SSA |
 //! | `loops`, `unroll` | Loops that stay; loops that go |
+//! | `overruns` | Constant indices that are out of bounds |
 
 mod copies;
 mod fields;
@@ -21,6 +22,7 @@ mod lifetimes;
 mod loops;
 mod memory;
 mod merge;
+mod overruns;
 mod slots;
 mod unroll;
 
@@ -34,6 +36,7 @@ use crate::limits;
 use frames::{Frame, Kind};
 use lifetimes::Lifetimes;
 use memory::Memory;
+pub(crate) use overruns::is_unexcused_overrun;
 use unroll::Attempts;
 
 #[derive(Clone, Copy)]
@@ -169,31 +172,21 @@ impl<'a> Walker<'a, '_> {
             }
             Op::Unreachable => self.builder.unreachable(),
             Op::Declare => {
-                let cost = self.memory.declare(&mut self.builder, self.lifetimes, operands[0])?;
+                let cost = self.memory.declare(&mut self.builder, self.lifetimes, operands[0]);
                 self.budget.spend(cost / 16, instruction.position)?;
             }
             Op::Load if self.memory.holds(operands[0]) => {
-                let may_overrun = self.attempts.has_escaped();
-                let value = self.memory.load(
-                    &mut self.builder,
-                    instruction.ty,
-                    operands[0],
-                    &operands[1..],
-                    may_overrun,
-                )?;
+                let value = match self.memory.load(&mut self.builder, operands[0], &operands[1..]) {
+                    Some(value) => value,
+                    None => self.overrun_local(instruction.ty)?,
+                };
                 self.define(index, value);
             }
             Op::Store if self.memory.holds(operands[1]) => {
-                let may_overrun = self.attempts.has_escaped();
                 let Detail::Mask(mask) = instruction.detail else { unreachable!("a store has a mask") };
-                self.memory.store(
-                    &mut self.builder,
-                    operands[1],
-                    &operands[2..],
-                    operands[0],
-                    mask,
-                    may_overrun,
-                )?;
+                if !self.memory.store(&mut self.builder, operands[1], &operands[2..], operands[0], mask) {
+                    self.overrun_local(Type::VOID)?;
+                }
             }
             op => {
                 // What gives a handle can't wait for the check of live instructions.
@@ -201,6 +194,9 @@ impl<'a> Walker<'a, '_> {
                     crate::check::handles_are_set(op, operands, instruction.position)?;
                 }
                 let value = self.builder.copy(instruction, operands);
+                if op == Op::Load && self.mode.fxc_limits && self.trip_may_not_run() {
+                    self.excuse_overruns(value.instruction().map_or(0..0, |load| load..load + 1));
+                }
                 self.define(index, value);
             }
         }

@@ -8,7 +8,7 @@ use prismc_ir::{Checkpoint, FunctionId, Hint, Label, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::Walker;
-use super::frames::Kind;
+use super::frames::{Frame, Kind};
 use crate::limits;
 
 /// How long an attempt goes on when the loop also ends at run time. FXC gives up here too.
@@ -45,11 +45,6 @@ impl Attempts {
             .for_each(|attempt| attempt.escaped = true);
     }
 
-    /// Whether a run-time test may have ended the innermost loop that is being unrolled.
-    pub(super) fn has_escaped(&self) -> bool {
-        self.open.last().is_some_and(|attempt| attempt.escaped)
-    }
-
     pub(super) fn finish(&mut self) {
         self.open.pop();
     }
@@ -61,6 +56,16 @@ impl Walker<'_, '_> {
         let wanted = matches!(hint, Hint::Unroll | Hint::MustUnroll);
         let failures = || self.attempts.failures.get(&(self.activation.id, label)).copied().unwrap_or(0);
         wanted && self.mode.reshape && failures() < MOST_FAILURES
+    }
+
+    /// Whether a run-time test may have left a loop that is being unrolled, or skipped the rest of its trip.
+    pub(super) fn trip_may_not_run(&self) -> bool {
+        let Some(outermost) = self.attempts.open.first() else { return false };
+        // The `continue` of a `do` leaves a block.
+        let was_left =
+            |frame: &Frame| matches!(frame.kind, Kind::Trip | Kind::Block) && !frame.exits.is_empty();
+        self.attempts.open.iter().any(|attempt| attempt.escaped)
+            || self.frames[outermost.depth..].iter().any(was_left)
     }
 
     pub(super) fn begin_unrolling(&mut self, label: Label) {
