@@ -26,6 +26,8 @@ pub struct Module {
     /// A hull shader's second entry point, which runs once, after all control points. A hull shader
     /// from SPIR-V has none. Private variables don't carry over to it.
     pub patch_constants: Option<FunctionId>,
+    /// What [`builtin_input`](Self::builtin_input) has given, so that it searches once for each.
+    builtin_inputs: Vec<VariableId>,
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +102,7 @@ impl Module {
             functions,
             entry,
             patch_constants: None,
+            builtin_inputs: Vec::new(),
         }
     }
 
@@ -120,16 +123,21 @@ impl Module {
     /// The input for a built-in that the code needs whether or not the source declares it. If it is
     /// new, it stands in no signature.
     pub fn builtin_input(&mut self, builtin: Builtin, ty: Type) -> VariableId {
-        let matches = |variable: &Variable| {
+        let matches = |&id: &VariableId| {
+            let variable = &self.variables[id];
             matches!(&variable.storage, Storage::Input(varying) if varying.builtin == Some(builtin))
                 && matches!(self.data[variable.data], Data::Leaf { ty: found, .. } if found == ty)
         };
-        let found = self.variables.iter().find(|(_, variable)| matches(variable)).map(|(id, _)| id);
-        found.unwrap_or_else(|| {
+        if let Some(id) = self.builtin_inputs.iter().copied().find(matches) {
+            return id;
+        }
+        let id = self.variables.ids().find(matches).unwrap_or_else(|| {
             let varying = Varying { builtin: Some(builtin), ..Varying::default() };
             let data = self.data.leaf(ty);
             self.add_variable(builtin.name(), data, Storage::Input(Box::new(varying)))
-        })
+        });
+        self.builtin_inputs.push(id);
+        id
     }
 
     /// Which variables the entry points name.
