@@ -61,6 +61,25 @@ pub fn run(
     let mode =
         Mode { target, fxc_limits: options.fxc_limits, reshape: true, expansion: limits::expansion(module) };
 
+    let liveness = specialize_and_unroll(module, mode, options)?;
+    check::source_rules(module, &liveness, options.fxc_limits, diagnostics)?;
+
+    rewrite(module, |module, id, function| sweep::sweep(module, function, &liveness[id.0 as usize], target))?;
+    options.passed("legalize", module)?;
+
+    let lowered = lower_exits(module, mode, options)?;
+    rewrite(module, |module, _, function| flatten_and_sweep(module, function, target, lowered))?;
+    check::nesting(module, target)?;
+    registers::assign(module, options)?;
+    options.passed("sweep", module)
+}
+
+/// Specializes until no further loop is to be unrolled, and gives the liveness of each entry point.
+fn specialize_and_unroll(
+    module: &mut Module,
+    mode: Mode<'_>,
+    options: &mut Options,
+) -> Result<Vec<Liveness>> {
     let mut liveness = Vec::new();
     for round in 1..=MOST_ROUNDS {
         let mut again = specialize::specialize(module, mode)?;
@@ -87,11 +106,11 @@ pub fn run(
             break;
         }
     }
-    check::source_rules(module, &liveness, options.fxc_limits, diagnostics)?;
+    Ok(liveness)
+}
 
-    rewrite(module, |module, id, function| sweep::sweep(module, function, &liveness[id.0 as usize], target))?;
-    options.passed("legalize", module)?;
-
+/// Tells whether any jump had to be lowered.
+fn lower_exits(module: &mut Module, mode: Mode<'_>, options: &mut Options) -> Result<bool> {
     let mut lowered = false;
     rewrite(module, |module, _, function| {
         let lowering = exits::lower(module, function);
@@ -105,20 +124,24 @@ pub fn run(
         specialize::specialize(module, Mode { reshape: false, ..mode })?;
         options.passed("exit lowering", module)?;
     }
+    Ok(lowered)
+}
 
-    rewrite(module, |module, _, function| {
-        let flattened = flatten::flatten(module, function, target);
-        let is_swept = !lowered && flattened.is_none();
-        let function = flattened.unwrap_or_else(|| std::mem::take(function));
-        let liveness = Liveness::new(module, &function);
-        if is_swept && sweep::is_clean(&function, &liveness) {
-            return Ok(function);
-        }
-        sweep::sweep(module, &function, &liveness, target)
-    })?;
-    check::nesting(module, target)?;
-    registers::assign(module, options)?;
-    options.passed("sweep", module)
+/// Spares the copy where the function is as the last sweep left it, and has nothing dead.
+fn flatten_and_sweep(
+    module: &mut Module,
+    function: &mut Function,
+    target: &Target,
+    lowered: bool,
+) -> Result<Function> {
+    let flattened = flatten::flatten(module, function, target);
+    let is_swept = !lowered && flattened.is_none();
+    let function = flattened.unwrap_or_else(|| std::mem::take(function));
+    let liveness = Liveness::new(module, &function);
+    if is_swept && sweep::is_clean(&function, &liveness) {
+        return Ok(function);
+    }
+    sweep::sweep(module, &function, &liveness, target)
 }
 
 /// Replaces each function with what `pass` makes of it.
