@@ -4,7 +4,7 @@
 
 use crate::{Constant, Op, Scalar, Signature, Type};
 
-/// Division by zero is left for the passes to report.
+/// None for a compound op, and for an integer division by zero, which the passes may report.
 pub(crate) fn fold(op: Op, ty: Type, operands: &[Constant]) -> Option<Constant> {
     match op {
         Op::Precise | Op::NonUniform => return Some(operands[0]),

@@ -411,6 +411,12 @@ impl Op {
         }
     }
 
+    /// Whether it works lane by lane, and does more with its operands than pass them on.
+    #[inline]
+    pub fn is_arithmetic(self) -> bool {
+        self.is_lanewise() && !matches!(self, Op::Select | Op::Precise)
+    }
+
     #[inline]
     pub fn opens_construct(self) -> bool {
         matches!(self, Op::If | Op::Loop | Op::Switch | Op::Block)

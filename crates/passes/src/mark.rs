@@ -15,6 +15,7 @@ type Demand = u16;
 
 const LIVE: Demand = 0x00f;
 const PRECISE: Demand = 0x0f0;
+const PRECISE_SHIFT: u32 = PRECISE.trailing_zeros();
 const CONSTANT: Demand = 0x100;
 /// A constant isn't needed, but would make the code better.
 const WISH: Demand = 0x200;
@@ -219,7 +220,7 @@ impl Marker<'_> {
                     }
                 }
             }
-            (Op::Precise, _) => self.demand_value(operands[0], demand | (demand & LIVE) << 4),
+            (Op::Precise, _) => self.demand_value(operands[0], demand | (demand & LIVE) << PRECISE_SHIFT),
             (Op::Store, Detail::Mask(mask)) => {
                 self.demand_value(operands[0], spread(demand) & all_of(mask));
                 operands[1..].iter().for_each(|&operand| self.demand_value(operand, spread(demand)));

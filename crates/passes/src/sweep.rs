@@ -59,7 +59,7 @@ fn is_kept(instruction: &Instruction, live_lanes: u8) -> bool {
         || matches!(instruction.op, Op::End | Op::Unreachable)
 }
 
-/// A shuffle's dead lane takes its neighbour's source, so that the shuffle gets simpler or vanishes.
+/// A shuffle's dead lane takes the first live lane's source, so that the shuffle gets simpler or vanishes.
 #[inline]
 fn lane_source(operands: &[Value], lanes: [u8; 4], live: u8, place: usize) -> (Value, u8) {
     let model = live.trailing_zeros() as usize;

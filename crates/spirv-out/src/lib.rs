@@ -11,6 +11,7 @@
 //! | `binary` | Words, ids and sections. It knows only the IR's types |
 //! | `interface` | Variables: their layouts, bindings, locations and built-ins |
 //! | `code` | Instructions |
+//! | `stage` | The entry point: its execution modes, and what surrounds its code |
 
 mod binary;
 mod code;

@@ -19,7 +19,7 @@ impl Builder<'_> {
                 let answer = self.unchecked(op, ty, &[dividend, divisor]);
                 Some(self.select(by_zero, ones, answer))
             }
-            // Vulkan's remainder is undefined for negative operands.
+            // Not so `SRem`: Vulkan's remainder is also undefined for a negative dividend.
             (Op::SDiv, &[_, divisor]) if self.is_positive(divisor) => Some(self.unchecked(op, ty, operands)),
             (Op::FClamp, &[_, low, high]) if self.is_ordered(low, high) => None,
             (Op::FToS | Op::FToU, &[number]) => Some(self.saturating_conversion(op, ty, number)),

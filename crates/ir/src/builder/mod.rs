@@ -103,8 +103,7 @@ impl<'m> Builder<'m> {
             return self.emit(op, ty, &[right, left], detail);
         }
         if self.keeps_undefined
-            && op.is_lanewise()
-            && !matches!(op, Op::Select | Op::Precise | Op::Bitcast)
+            && op.is_arithmetic()
             && operands.iter().any(|&operand| self.is_undefined(operand))
         {
             return self.add(op, ty, operands, detail);

@@ -87,11 +87,7 @@ fn check_instruction(
         Op::UDiv | Op::URem | Op::SDiv | Op::SRem if live_lanes(operands[1]).any(|bits| bits == 0) => {
             refuse(4010, "integer division by zero")
         }
-        op if op.is_lanewise()
-            && !matches!(op, Op::Select | Op::Precise | Op::Bitcast)
-            && model < Model(6, 0)
-            && operands.iter().any(is_unset) =>
-        {
+        op if op.is_arithmetic() && model < Model(6, 0) && operands.iter().any(is_unset) => {
             refuse(4000, "this uses a variable before anything is assigned to it")
         }
         Op::Store if model < Model(5, 0) && is_foreign_store(module, function, instruction) => refuse(

@@ -209,6 +209,23 @@ impl Assembler {
         if let [whole] = *parts { whole } else { self.emit(Op::CompositeConstruct, ty, parts) }
     }
 
+    /// Drops lanes, or adds zeros.
+    pub(crate) fn resize(&mut self, value: Id, ty: Type, lanes: u8) -> Id {
+        if lanes == 1 {
+            self.lane(value, ty, 0)
+        } else if lanes < ty.lanes {
+            self.emit(
+                Op::VectorShuffle,
+                ty.with_lanes(lanes),
+                &[value, value, 0, 1, 2][..usize::from(lanes) + 2],
+            )
+        } else {
+            let zeros = (ty.lanes..lanes).map(|_| self.scalar(ty.scalar, 0));
+            let parts: Ids = [value].into_iter().chain(zeros).collect();
+            self.construct(ty.with_lanes(lanes), &parts)
+        }
+    }
+
     /// A pointer to a part of type `pointee`.
     pub(crate) fn chain(&mut self, class: StorageClass, pointee: Id, base: Id, steps: &[Id]) -> Id {
         if steps.is_empty() {

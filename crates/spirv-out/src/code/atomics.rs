@@ -4,6 +4,7 @@ use prismc_base::{Result, Stage};
 use prismc_ir::{Access, AtomicOp, Barrier, Data, Detail, Instruction, Op, Scalar, Type, Value};
 use spirv::{Capability, MemorySemantics, Op as Spv, Scope, StorageClass};
 
+use super::images::or_zero;
 use super::memory::{self, Place};
 use super::traced;
 use super::words::Units;
@@ -78,7 +79,7 @@ fn texel_pointer(writer: &mut Writer<'_>, Access { root, path }: Access<'_>) -> 
     let declared = variables::declared(writer, used.variable);
     let image = resources::pointer(writer, used, declared);
     let leaf = image_types::texel(&resources::resource_of(writer, used.variable).image);
-    let sample = if path[1].is_present() { writer.id(path[1]) } else { writer.out.u32(0) };
+    let sample = or_zero(writer, path[1]);
     let (coordinate, texel) = (writer.id(path[0]), writer.out.ty(leaf));
     let ty = writer.out.pointer_type(StorageClass::Image, texel);
     let pointer = writer.out.emit_typed(Spv::ImageTexelPointer, ty, &[image, coordinate, sample]);

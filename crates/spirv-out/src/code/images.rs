@@ -5,7 +5,6 @@ use prismc_ir::{Dimension, Flags, Instruction, Op, Resource, Type, Value};
 use rustc_hash::FxHashMap;
 use spirv::{Capability, ImageFormat, ImageOperands as Extra, Op as Spv};
 
-use super::system_values::resize;
 use super::{NO_VALUE, index_detail, traced};
 use crate::binary::{Id, Ids, Leaf};
 use crate::interface::image_types::{self, image_type, is_combined};
@@ -182,7 +181,7 @@ fn has_levels(resource: &Resource) -> bool {
     is_texture && !resource.writable && !resource.image.multisampled
 }
 
-fn or_zero(writer: &mut Writer<'_>, value: Value) -> Id {
+pub(super) fn or_zero(writer: &mut Writer<'_>, value: Value) -> Id {
     if value.is_present() { writer.id(value) } else { writer.out.u32(0) }
 }
 
@@ -199,7 +198,7 @@ pub(super) fn load(
         if is_attachment { writer.out.splat(Type::I32.with_lanes(2), 0) } else { writer.id(coordinate) };
     if nonzero(writer, offset).is_present() {
         let (id, ty) = (writer.id(offset), coordinate.ty());
-        let offset = resize(&mut writer.out, id, offset.ty(), ty.lanes);
+        let offset = writer.out.resize(id, offset.ty(), ty.lanes);
         place = writer.out.emit(Spv::IAdd, ty, &[place, offset]);
     }
     let (mut words, mut extras) = (Ids::from_slice(&[image, place]), Extras::new());

@@ -48,7 +48,7 @@ pub(super) fn load(writer: &mut Writer<'_>, variable: VariableId, path: &[Value]
         let whole = to_direct3d(writer, port, whole, needed)?;
         match path.first().filter(|_| port.ty.lanes > 1).map(|&step| writer.id(step)) {
             Some(step) => writer.out.emit(Spv::VectorExtractDynamic, found, &[whole, step]),
-            None => resize(&mut writer.out, whole, port.ty, ty.lanes),
+            None => writer.out.resize(whole, port.ty, ty.lanes),
         }
     };
     Ok(convert(&mut writer.out, value, found, ty.scalar))
@@ -126,19 +126,6 @@ pub(super) fn store(
         place.part(step).store(writer, value);
     }
     Ok(())
-}
-
-/// Drops lanes, or adds zeros.
-pub(super) fn resize(out: &mut Assembler, value: Id, ty: Type, lanes: u8) -> Id {
-    if lanes == 1 {
-        out.lane(value, ty, 0)
-    } else if lanes < ty.lanes {
-        out.emit(Spv::VectorShuffle, ty.with_lanes(lanes), &[value, value, 0, 1, 2][..usize::from(lanes) + 2])
-    } else {
-        let zeros = (ty.lanes..lanes).map(|_| out.scalar(ty.scalar, 0));
-        let parts: Ids = [value].into_iter().chain(zeros).collect();
-        out.construct(ty.with_lanes(lanes), &parts)
-    }
 }
 
 /// The same numbers as another scalar. Integers count as unsigned.

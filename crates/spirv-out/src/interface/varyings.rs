@@ -11,6 +11,8 @@ use crate::Conventions;
 use crate::binary::Id;
 use crate::writer::Writer;
 
+const TRIANGLE_VERTICES: u32 = 3;
+
 pub(super) fn class_of(storage: &Storage) -> StorageClass {
     if matches!(storage, Storage::Output(_)) { StorageClass::Output } else { StorageClass::Input }
 }
@@ -24,7 +26,7 @@ pub(super) fn declare(writer: &mut Writer<'_>, variable: VariableId, varying: &V
     let form = Form { memory: Memory::Varying, scalars: if is_ours { Scalars::Wide } else { Scalars::Same } };
     let mut ty = layout(writer, form).declare(data);
     if is_per_vertex {
-        ty = writer.out.array_type(ty, 3);
+        ty = writer.out.array_type(ty, TRIANGLE_VERTICES);
     }
     let id = writer.out.variable(class, ty, None);
     let location = writer.interface.locations[variable].expect("what isn't built in has a location");
