@@ -18,16 +18,8 @@ pub(crate) fn sweep(
     let mut builder = Builder::for_copy(module, source);
     builder.target = Some(*target);
     let values = vec![Value::NONE; source.instructions.len()];
-    let divergent = non_uniform_values(builder.module, source);
-    let mut sweeper = Sweeper {
-        builder,
-        source,
-        liveness,
-        values,
-        divergent,
-        labels: Vec::new(),
-        tracer: Tracer::default(),
-    };
+    let (divergent, tracer) = (non_uniform_values(builder.module, source), Tracer::new(builder.module));
+    let mut sweeper = Sweeper { builder, source, liveness, values, divergent, labels: Vec::new(), tracer };
     let (mut index, mut operands) = (0, Vec::new());
     while let Some(instruction) = source.instructions.get(index) {
         if is_kept(instruction, liveness.lanes(index)) {

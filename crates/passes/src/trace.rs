@@ -6,13 +6,23 @@ use prismc_ir::{
     ResourceKind, Storage, Value, Values, Variable, VariableId,
 };
 
-#[derive(Default)]
 pub(crate) struct Tracer {
     /// The texture of each sampler that `tex2D` or its kin has used.
     pairs: Vec<(VariableId, VariableId)>,
 }
 
 impl Tracer {
+    pub(crate) fn new(module: &Module) -> Tracer {
+        let mut pairs = Vec::new();
+        // A hull shader's two entry points share their textures.
+        if module.patch_constants.is_some() {
+            for (id, variable) in module.variables.iter() {
+                pairs.extend(variable.resource().and_then(|texture| Some((texture.paired_sampler?, id))));
+            }
+        }
+        Tracer { pairs }
+    }
+
     /// Builds the instruction, if it is one that needs tracing.
     #[inline]
     pub(crate) fn trace(
