@@ -68,6 +68,9 @@ impl Checker<'_> {
     /// `static float S::member = 1;`
     fn define_member(&mut self, specified: Specified, declarator: &Declarator) -> Checked<()> {
         let path = &declarator.name;
+        if self.context.body.is_some() {
+            return Err(self.error(3000, path.name.span, "a local variable can't have a qualified name"));
+        }
         let (Some(scope), Some(Entity::Variable(id))) =
             (self.qualifying_scope(path.qualifier)?, self.find(path)?)
         else {
