@@ -60,6 +60,13 @@ pub(super) fn is_overloadable(kind: TokenKind) -> bool {
     binary_operator(kind).is_some() || matches!(kind, TokenKind::Bang | TokenKind::Tilde)
 }
 
+/// Whether the token can come after an operand, but not start one.
+fn only_follows_operand(kind: TokenKind) -> bool {
+    use TokenKind::*;
+    matches!(kind, CloseParen | CloseBracket | Comma | Semicolon | Dot | OpenBracket | Question | Colon)
+        || binary_operator(kind).is_some() && !matches!(kind, Plus | Minus)
+}
+
 impl Parser<'_> {
     #[inline]
     pub(super) fn node(&mut self, kind: ExpressionKind, start: Span) -> ExpressionId {
@@ -199,7 +206,14 @@ impl Parser<'_> {
         let inside = self.position + 1;
         self.has_type_word_at(inside)
             || self.skip_path(inside).is_some_and(|(end, is_type)| match self.token_at(end).kind {
-                TokenKind::CloseParen => is_type || matches!(self.token_at(end + 1).kind, TokenKind::Number),
+                TokenKind::CloseParen => match self.token_at(end + 1).kind {
+                    TokenKind::Number => true,
+                    // Another namespace may have a value of the type's name.
+                    next if only_follows_operand(next) => {
+                        is_type && self.word_of(self.token_at(end - 1)) != Word::Plain
+                    }
+                    _ => is_type,
+                },
                 TokenKind::OpenBracket => is_type,
                 _ => false,
             })
