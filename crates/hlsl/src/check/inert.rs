@@ -17,7 +17,7 @@ use crate::tree::FunctionId;
 
 /// The sizes of all that a body can add to for good.
 #[derive(PartialEq)]
-pub(super) struct Traces([usize; 8]);
+pub(super) struct Traces([usize; 9]);
 
 impl Checker<'_> {
     pub(super) fn traces(&self) -> Traces {
@@ -26,6 +26,7 @@ impl Checker<'_> {
             self.scopes.size(),
             self.program.buffers.len(),
             self.program.functions.len(),
+            self.program.coherent_types.len(),
             self.templates.size(),
             self.graph.method_calls,
             self.graph.names_of_mutable_globals,

@@ -61,6 +61,9 @@ impl Checker<'_> {
             specified.ty = self.unsigned(specified.ty, written.span)?;
         }
         specified.modifiers |= written.modifiers;
+        if written.modifiers.contains(Modifiers::GLOBALLY_COHERENT) {
+            self.program.coherent_types.push(self.program.types.innermost(specified.ty));
+        }
         self.apply_majority(&mut specified, written)?;
         if written.modifiers.intersects(NORMALIZED) {
             let is_float =

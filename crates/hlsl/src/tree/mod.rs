@@ -50,6 +50,9 @@ pub struct Program {
     pub constants: Pool<Constant>,
     pub parameters: Pool<VariableId>,
     pub registers: Pool<Register>,
+    /// The types that are written with `globallycoherent` anywhere. A descriptor heap has one view for each
+    /// type, which has to be coherent if any of its uses is.
+    pub coherent_types: Vec<TypeId>,
 }
 
 index_by!(Program {

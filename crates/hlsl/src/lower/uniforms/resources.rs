@@ -42,6 +42,8 @@ struct Run<'a> {
     registers: SmallVec<[Register; 2]>,
     vulkan: VulkanAttributes,
     owner: Option<ir::VariableId>,
+    /// Those of the variable, and of the fields around the next resource.
+    modifiers: Modifiers,
 }
 
 impl Lowering<'_> {
@@ -62,7 +64,8 @@ impl Lowering<'_> {
         {
             only.class = object.kind.register_class().unwrap_or(only.class);
         }
-        let mut run = Run { variable, registers, vulkan: variable.vulkan, owner };
+        let mut run =
+            Run { variable, registers, vulkan: variable.vulkan, owner, modifiers: variable.modifiers };
         self.declare_part(&mut run, self.text(variable.name).into(), variable.ty)
     }
 
@@ -85,7 +88,11 @@ impl Lowering<'_> {
                 (0..length).try_for_each(|index| self.declare_part(run, format!("{name}[{index}]"), element))
             }
             (_, Type::Struct(id)) => types[id].fields.iter().try_for_each(|field| {
-                self.declare_part(run, format!("{name}.{}", self.text(field.name)), field.ty)
+                let outer = run.modifiers;
+                run.modifiers |= field.modifiers;
+                self.declare_part(run, format!("{name}.{}", self.text(field.name)), field.ty)?;
+                run.modifiers = outer;
+                Ok(())
             }),
             _ => Ok(()),
         }
@@ -106,7 +113,7 @@ impl Lowering<'_> {
         let (mut resource, data) = self.describe_object(object, span)?;
         resource.count = count;
         resource.owner = run.owner;
-        resource.coherent = run.variable.modifiers.contains(Modifiers::GLOBALLY_COHERENT);
+        resource.coherent = run.modifiers.contains(Modifiers::GLOBALLY_COHERENT);
         resource.register = register(&run.registers, class);
         let is_packed_sampler = class == b's' && run.variable.pack_offset.is_some();
         resource.lacks_register = !resource.register.explicit
@@ -229,10 +236,11 @@ impl Lowering<'_> {
                     self.describe_object(self.program.types.object(ty).expect("it is a resource"), span)?;
                 let is_sampler = resource.kind == ResourceKind::Sampler;
                 let name = if is_sampler { "SamplerDescriptorHeap" } else { "ResourceDescriptorHeap" };
+                let coherent = self.program.coherent_types.contains(&ty);
                 self.add_resource(
                     name.into(),
                     data,
-                    Resource { heap: true, count: Some(0), ..resource },
+                    Resource { heap: true, coherent, count: Some(0), ..resource },
                     span,
                 )
             }
