@@ -200,6 +200,9 @@ impl Checker<'_> {
         let scalar = match operator {
             And | Or => Scalar::Bool,
             ShiftLeft | ShiftRight if !left.is_weak || self.dialect.is_fxc() => first.scalar.arithmetic(),
+            // DXC shifts a literal in 32 bits, however wide the distance is.
+            ShiftLeft | ShiftRight if !right.is_weak && second.scalar == Scalar::Uint => Scalar::Uint,
+            ShiftLeft | ShiftRight if !right.is_weak => Scalar::Int,
             _ if operator.is_comparison() => self.common_scalar(left, right),
             _ => self.common_scalar(left, right).arithmetic(),
         };
