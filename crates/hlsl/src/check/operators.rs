@@ -59,7 +59,7 @@ impl Checker<'_> {
             self.integer_for(spelling, operand)?;
         }
         let scalar = if operator == Some(UnaryOperator::Not) { Scalar::Bool } else { scalar.arithmetic() };
-        let ty = TypeId::new(scalar, shape.plain());
+        let ty = self.keeping_enum(operand.ty, TypeId::new(scalar, shape.plain()));
         match (operator, self.literal(operand.id)) {
             (None, _) if operand.is_weak => Ok(operand),
             (None, _) => Ok(self.coerce(operand, ty)),
@@ -71,6 +71,15 @@ impl Checker<'_> {
                 Ok(Operand { is_weak: operand.is_weak && scalar != Scalar::Bool, ..self.add(kind, ty, span) })
             }
         }
+    }
+
+    /// In DXC, arithmetic on one unscoped enum gives that enum, so flags combine without a cast.
+    #[inline]
+    fn keeping_enum(&self, operands: TypeId, result: TypeId) -> TypeId {
+        let is_kept = operands != result
+            && result != TypeId::BOOL
+            && matches!(self.program.types.get(operands), Type::Enum { scoped: false, .. });
+        if is_kept { operands } else { result }
     }
 
     fn folded(&mut self, value: Constant, ty: TypeId, is_weak: bool, span: Span) -> Operand {
@@ -122,6 +131,7 @@ impl Checker<'_> {
         let result = if operator.is_comparison() { TypeId::new(Scalar::Bool, shape) } else { ty };
         let is_weak = left.is_weak && (right.is_weak || (operator.is_shift() && self.dialect.is_fxc()));
         let is_weak = is_weak && result == ty && scalar != Scalar::Bool;
+        let result = if left.ty == right.ty { self.keeping_enum(left.ty, result) } else { result };
         let wide = if self.dialect.is_fxc() || scalar.is_float() { scalar } else { Scalar::Int64 };
         if let (true, Some(x), Some(y)) =
             (left.is_weak && right.is_weak, self.literal(left.id), self.literal(right.id))
@@ -211,7 +221,12 @@ impl Checker<'_> {
 
     /// The higher-ranking scalar, but a weak literal counts only for its being a number or a float.
     fn common_scalar(&self, left: Operand, right: Operand) -> Scalar {
-        let (first, second) = (self.numeric(left.ty).scalar, self.numeric(right.ty).scalar);
+        // Beside another type, DXC takes an enum that names no type of its own for an `int`.
+        let scalar = |ty| match self.program.types.inferred_sign(ty) {
+            Some(_) if left.ty != right.ty => Scalar::Int,
+            _ => self.numeric(ty).scalar,
+        };
+        let (first, second) = (scalar(left.ty), scalar(right.ty));
         let (strong, weak) = match (left.is_weak, right.is_weak) {
             (false, true) => (first, second),
             (true, false) => (second, first),

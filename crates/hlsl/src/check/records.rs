@@ -10,7 +10,7 @@ use crate::limits::TYPE_DEPTH;
 use crate::list::List;
 use crate::syntax::{self, Attribute, Declarator, Enumerator, Name};
 use crate::tree::{
-    Constant, Field, FunctionId, Modifiers, Numeric, Scalar, Shape, Struct, StructId, Type, TypeId,
+    Constant, Field, FunctionId, Modifiers, Numeric, Scalar, Shape, Sign, Struct, StructId, Type, TypeId,
 };
 
 /// What the checker knows of a struct beside its fields.
@@ -321,22 +321,35 @@ impl Checker<'_> {
         underlying: Option<syntax::TypeId>,
         enumerators: List<Enumerator>,
     ) -> Checked<TypeId> {
-        let scalar = underlying.map_or(Ok(Scalar::Int), |underlying| self.underlying_scalar(underlying))?;
+        let mut scalar =
+            underlying.map_or(Ok(Scalar::Int), |underlying| self.underlying_scalar(underlying))?;
         let qualified = match name {
             Some(name) => self.qualified(name.text),
             None => self.interner.intern("<unnamed>"),
         };
         let scope = self.scopes.add_scope(self.context.scope, Some(qualified), None);
-        let ty = self.program.types.intern(Type::Enum { name: qualified, scalar, scoped, serial: scope.0 });
+        let ty = self.program.types.intern(Type::Enum {
+            name: qualified,
+            scalar,
+            scoped,
+            sign: None,
+            serial: scope.0,
+        });
         if let Some(name) = name {
             self.declare(name, Entity::Type(ty.into()))?;
         }
-        let mut next = 0;
+        let (is_inferred, mut next, mut least, mut most) = (underlying.is_none() && !scoped, 0, 0, 0);
         for &Enumerator { name, value } in &self.syntax[enumerators] {
             let inside = Context { scope, ..self.context };
             let given = value
                 .map(|value| self.within(inside, |checker| checker.integer_constant(value, "an enumerator")));
-            let value = Constant::Integer(given.unwrap_or(Ok(next))?).wrapped(scalar);
+            let value = given.unwrap_or(Ok(next))?;
+            if is_inferred {
+                (least, most) = (value.min(least), value.max(most));
+                scalar = holding(least, most);
+                self.program.types.infer_enum(ty, scalar, None);
+            }
+            let value = Constant::Integer(value).wrapped(scalar);
             let entity = Entity::Constant(ty, value);
             if let Some(earlier) = self.scopes.own(scope, name.text) {
                 return Err(self.redefinition(name, earlier));
@@ -347,6 +360,8 @@ impl Checker<'_> {
             }
             next = value.integer().wrapping_add(1);
         }
+        let sign = if least < 0 { Sign::Signed } else { Sign::Unsigned };
+        self.program.types.infer_enum(ty, scalar, is_inferred.then_some(sign));
         Ok(ty)
     }
 
@@ -356,5 +371,15 @@ impl Checker<'_> {
             Type::Numeric(Numeric { scalar, shape: Shape::Scalar }) if scalar.is_integer() => Ok(scalar),
             _ => Err(self.modern_error(self.syntax[written].span, "an enum's type must be an integer")),
         }
+    }
+}
+
+/// The first integer type that holds all from `least` to `most`.
+fn holding(least: i64, most: i64) -> Scalar {
+    match (least, most) {
+        (-0x8000_0000.., ..=0x7fff_ffff) => Scalar::Int,
+        (0.., ..=0xffff_ffff) => Scalar::Uint,
+        (0.., _) => Scalar::Uint64,
+        _ => Scalar::Int64,
     }
 }

@@ -4,7 +4,7 @@ use prismc_ir::{Builder, Flags, Op, Value, Values};
 
 use super::conversions::convert_scalars;
 use super::{Lowering, error, whole_floats};
-use crate::tree::{BinaryOperator, Scalar, TypeId, UnaryOperator};
+use crate::tree::{BinaryOperator, Scalar, Sign, TypeId, UnaryOperator};
 
 /// The op for floats, for signed integers and for the rest.
 #[rustfmt::skip]
@@ -82,7 +82,8 @@ impl Lowering<'_> {
         if u32::from(width) == whole.ty().scalar.bits() && scalar != Scalar::Bool {
             return whole;
         }
-        let (op, extended) = match scalar.is_signed() {
+        let is_signed = scalar.is_signed() && self.program.types.inferred_sign(ty) != Some(Sign::Unsigned);
+        let (op, extended) = match is_signed {
             true => (Op::SBitExtract, Scalar::Int),
             false => (Op::UBitExtract, Scalar::Uint),
         };

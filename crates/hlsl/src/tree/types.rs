@@ -27,6 +27,8 @@ pub enum Type {
         name: Symbol,
         scalar: Scalar,
         scoped: bool,
+        /// Only if its scalar has been inferred from its values.
+        sign: Option<Sign>,
         serial: u32,
     },
     /// Only an array of resources can have no length.
@@ -39,6 +41,13 @@ pub enum Type {
     /// One component, which refers to an object of some class.
     Interface(StructId),
     Object(Object),
+}
+
+/// Whether an enum has a negative value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Signed,
+    Unsigned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -192,6 +201,18 @@ impl Types {
         match self.interned[id.interned()?].0 {
             Type::Object(object) => Some(object),
             _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn inferred_sign(&self, id: TypeId) -> Option<Sign> {
+        if let Type::Enum { sign, .. } = self.interned[id.interned()?].0 { sign } else { None }
+    }
+
+    /// Takes in what the values of an enum so far say about it.
+    pub(crate) fn infer_enum(&mut self, id: TypeId, inferred: Scalar, inferred_sign: Option<Sign>) {
+        if let Some((Type::Enum { scalar, sign, .. }, _)) = id.interned().map(|at| &mut self.interned[at]) {
+            (*scalar, *sign) = (inferred, inferred_sign);
         }
     }
 
