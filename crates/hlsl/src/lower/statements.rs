@@ -163,22 +163,15 @@ impl Lowering<'_> {
         let selector = self.leaf(selector)?;
         let label = self.builder.begin_switch(selector, branch_hint(hint));
         let outer = self.jumps.leave.replace(label);
-        self.depth += 1;
         for (index, case) in cases.iter().enumerate() {
             let labels = if case.is_default { &[] } else { &self.program[case.labels] };
             let labels: Values = labels.iter().map(|&label| self.constant(selector.ty(), &[label])).collect();
             self.builder.begin_case(&labels);
-            for statement in &self.program[case.body] {
-                match statement.kind {
-                    StatementKind::Declare(variable) => self.declare_in_case(variable)?,
-                    _ => self.statement(statement)?,
-                }
-            }
+            self.block(case.body)?;
             if index + 1 < cases.len() {
                 self.builder.fallthrough(&[]);
             }
         }
-        self.depth -= 1;
         self.jumps.leave = outer;
         self.builder.end();
         Ok(())

@@ -159,12 +159,6 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Declares a local of a block in a `case`. The checker has moved those that later cases see.
-    pub(super) fn declare_in_case(&mut self, id: VariableId) -> Result<()> {
-        let place = self.local(id);
-        self.initialize(id, &place)
-    }
-
     /// Gives a local or a private variable its first value.
     pub(super) fn initialize(&mut self, id: VariableId, place: &Place) -> Result<()> {
         let variable = &self.program[id];
