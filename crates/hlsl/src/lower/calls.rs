@@ -10,8 +10,8 @@ use prismc_ir::{Storage, Value, Values};
 use super::Lowering;
 use super::functions::Ending;
 use super::places::{Kind, Place};
-use super::survey::has_effects;
-use crate::tree::{Argument, Direction, FunctionId, Type, TypeId};
+use super::survey::{has_effects, root};
+use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, FunctionId, Reshape, Type, TypeId};
 
 /// Inlining recurses, so deeper calls copy their arguments.
 const DEEPEST_INLINED: usize = 48;
@@ -28,26 +28,40 @@ impl Lowering<'_> {
             && self.depth < DEEPEST_INLINED
             && self.functions.active.iter().all(|active| active.0 != id);
         let mut passed = Vec::with_capacity(arguments.len());
-        let mut changing = None;
-        for (index, &Argument { value, passed: ty, direction }) in arguments.iter().enumerate() {
+        passed.resize_with(arguments.len(), || Passed::Copy(Values::new(), None));
+        let (order, mut changing) = (self.argument_order(arguments, self.program[id].has_this), None);
+        for index in (0..arguments.len()).map(|step| order.at(step)) {
+            let Argument { value, passed: ty, direction } = arguments[index];
             let is_exposed = index == 0 && self.exposes_object(id, arguments);
             if direction == Direction::In && !is_exposed && !(can_inline && self.anatomy.extent(ty).has_array)
             {
-                passed.push(Passed::Copy(self.evaluate(value)?, None));
+                passed[index] = Passed::Copy(self.argument(id, value)?, None);
                 continue;
             }
             match self.place(value)? {
                 place if is_exposed && self.is_writable(&place) => changing = Some(place),
-                place => passed.push(self.pass(id, arguments, index, place, can_inline)?),
+                place => passed[index] = self.pass(id, arguments, index, place, can_inline)?,
             }
         }
         if let Some(object) = changing {
-            passed.insert(0, self.pass(id, arguments, 0, object, can_inline)?);
+            passed[0] = self.pass(id, arguments, 0, object, can_inline)?;
         }
         self.copy_shared_locals(arguments, &mut passed, self.program[id].has_this)?;
         match passed.iter().any(|passed| matches!(passed, Passed::Alias(_))) {
             true => self.inline(id, passed),
             false => self.invoke(id, passed),
+        }
+    }
+
+    /// An object that is passed as an interface is known by it only until the callee returns.
+    fn argument(&mut self, callee: FunctionId, value: ExpressionId) -> Result<Values> {
+        match self.program[value].kind {
+            ExpressionKind::Convert { operand, reshape: Reshape::Interface }
+                if !self.program[callee].changes_memory || self.is_local(root(self.program, operand)) =>
+            {
+                self.evaluate_as(operand, self.program[value].ty)
+            }
+            _ => self.evaluate(value),
         }
     }
 
@@ -93,7 +107,7 @@ impl Lowering<'_> {
         let is_private = matches!(self.storage(&place), Some(Storage::Local | Storage::Private));
         let is_alias = match (&place.kind, self.storage(&place), direction) {
             _ if !can_inline => false,
-            (_, _, Direction::In) if self.survey.written[parameter] => false,
+            (_, _, Direction::In) if self.survey.is_written(parameter) => false,
             _ if is_object && (direction != Direction::In || sees_changes) => true,
             _ if !has_array || place.ty != passed => false,
             (_, Some(Storage::Local), _) => !self.have_effects(&arguments[index + 1..]),

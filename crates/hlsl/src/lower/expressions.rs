@@ -1,15 +1,16 @@
 //! Expressions, as values and as places.
 
-use prismc_base::Result;
+use prismc_base::{Diagnostic, Result};
 use prismc_ir::{Flags, Hint, Op, Value, Values};
 
 use super::anatomy::value_type;
 use super::conversions::Components;
 use super::places::{Kind, Place, pick};
+use super::survey::root;
 use super::{Lowering, intrinsics};
 use crate::tree::{
     BinaryOperator, Expression, ExpressionId, ExpressionKind, List, Modified, ObjectKind, Reshape, Shape,
-    TypeId,
+    TypeId, VariableId,
 };
 
 impl Lowering<'_> {
@@ -35,8 +36,8 @@ impl Lowering<'_> {
     pub(super) fn run(&mut self, id: ExpressionId) -> Result<()> {
         match self.program[id].kind {
             ExpressionKind::Assign { target, value } if let Some(operand) = self.repeated_scalar(value) => {
-                let (scalar, place) = (self.leaf(operand)?, self.place(target)?);
-                self.fill(&place, scalar, self.scalar(self.program[operand].ty))
+                let (scalar, place) = self.sides(target, operand)?;
+                self.fill(&place, scalar[0], self.scalar(self.program[operand].ty))
             }
             _ => self.evaluate(id).map(drop),
         }
@@ -74,6 +75,7 @@ impl Lowering<'_> {
             Variable(_) | Field { .. } | Bits { .. } | Index { .. } | Contents(_) => self.read_expression(id),
             Heap(index) => self.leaf(index).and_then(|index| self.heap_element(ty, index)),
             Swizzle { base, components } => self.swizzle(base, components, ty),
+            Convert { operand, reshape: Reshape::Interface } => self.refer_to(operand, ty),
             Convert { operand, .. } => self.evaluate_as(operand, ty),
             Construct(operands) => self.construct(operands, ty),
             Unary { operator, operand } => {
@@ -132,7 +134,21 @@ impl Lowering<'_> {
         if let Kind::Value(leaves) = place.kind { Ok(leaves) } else { self.read(&place) }
     }
 
-    fn evaluate_as(&mut self, id: ExpressionId, ty: TypeId) -> Result<Values> {
+    /// FXC's interface refers to its object. Ours holds a copy, which mustn't grow stale.
+    #[cold]
+    fn refer_to(&mut self, object: ExpressionId, interface: TypeId) -> Result<Values> {
+        let may_change = |&variable: &VariableId| match self.is_local(Some(variable)) {
+            true => self.survey.is_written_after(variable, object),
+            false => self.survey.is_written(variable),
+        };
+        if root(self.program, object).as_ref().is_some_and(may_change) {
+            let message = "an object that may change can't be kept in an interface";
+            return Err(Diagnostic::unsupported(self.program[object].span, message));
+        }
+        self.evaluate_as(object, interface)
+    }
+
+    pub(super) fn evaluate_as(&mut self, id: ExpressionId, ty: TypeId) -> Result<Values> {
         let leaves = self.evaluate(id)?;
         self.convert(&leaves, self.program[id].ty, ty)
     }
@@ -166,9 +182,7 @@ impl Lowering<'_> {
         if !self.dialect.is_fxc() {
             return Ok((lower(self, base)?, self.leaf(index)?));
         }
-        let previous = std::mem::take(&mut self.previous);
         let index = self.leaf(index)?;
-        self.previous = previous;
         Ok((lower(self, base)?, index))
     }
 
@@ -249,8 +263,17 @@ impl Lowering<'_> {
     }
 
     fn assign(&mut self, target: ExpressionId, value: ExpressionId) -> Result<Values> {
-        let (leaves, place) = (self.evaluate(value)?, self.place(target)?);
+        let (leaves, place) = self.sides(target, value)?;
         self.write_and_keep(&place, leaves)
+    }
+
+    #[inline]
+    fn sides(&mut self, target: ExpressionId, value: ExpressionId) -> Result<(Values, Place)> {
+        if self.is_target_first(target, value) {
+            let place = self.place(target)?;
+            return Ok((self.evaluate(value)?, place));
+        }
+        Ok((self.evaluate(value)?, self.place(target)?))
     }
 
     /// Returns what the place holds afterwards.
@@ -281,14 +304,15 @@ impl Lowering<'_> {
     }
 
     fn chain(&mut self, elements: List<ExpressionId>) -> Result<Values> {
-        let mut last = Values::new();
-        for (index, &element) in self.program[elements].iter().enumerate() {
-            // The first element may use the value that precedes the whole chain.
-            if index > 0 {
-                self.previous = last;
-            }
+        let [first, rest @ ..] = &self.program[elements] else { unreachable!("a chain has elements") };
+        // The first element may use the value that precedes the whole chain. If not, that is still to be used.
+        let mut last = self.evaluate(*first)?;
+        let outer = std::mem::take(&mut self.previous);
+        for &element in rest {
+            self.previous = last;
             last = self.evaluate(element)?;
         }
+        self.previous = outer;
         Ok(last)
     }
 }

@@ -111,7 +111,7 @@ impl Lowering<'_> {
             return self.dispatch(id, &arguments);
         }
         let is_unset = |&&parameter: &&VariableId| {
-            self.program[parameter].direction() == Direction::Out && !self.survey.written[parameter]
+            self.program[parameter].direction() == Direction::Out && !self.survey.is_written(parameter)
         };
         if let Some(&unset) = parameters.iter().find(is_unset).filter(|_| self.dialect.refuses_as_fxc()) {
             let message = format!(

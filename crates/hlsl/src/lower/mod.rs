@@ -9,7 +9,7 @@
 //! | `anatomy`, `layout` | How types split into leaves; where those lie in a buffer |
 //! | `places`, `access` | Naming a part of something; reading and writing it |
 //! | `expressions`, `operators`, `conversions`, `intrinsics` | Computing values |
-//! | `statements`, `calls`, `functions` | Control flow |
+//! | `statements`, `calls`, `functions`, `order` | Control flow; which operand comes first |
 //! | `survey`, `variables`, `uniforms`, `statics` | What is written anywhere; where each variable lives; which is set first |
 //! | `entry` | The stage's inputs and outputs |
 
@@ -23,6 +23,7 @@ mod functions;
 mod intrinsics;
 mod layout;
 mod operators;
+mod order;
 mod places;
 mod statements;
 mod statics;

@@ -9,25 +9,25 @@ use crate::tree::{
 };
 
 pub(super) struct Survey {
-    /// Whether anything stores to the variable, its initializer aside. If not, it needs no memory.
-    pub(super) written: Arena<VariableId, bool>,
+    /// The last expression in the source that stores to the variable.
+    last_store: Arena<VariableId, Option<ExpressionId>>,
     /// The classes whose objects are used through an interface.
     pub(super) classes: Vec<TypeId>,
 }
 
 impl Survey {
     pub(super) fn new(program: &Program, entry: &Entry) -> Survey {
-        let written = Arena::filled(false, program.variables.len());
-        let mut survey = Survey { written, classes: Vec::new() };
-        for expression in program.expressions.values() {
+        let last_store = Arena::filled(None, program.variables.len());
+        let mut survey = Survey { last_store, classes: Vec::new() };
+        for (id, expression) in program.expressions.iter() {
             match expression.kind {
                 ExpressionKind::Assign { target, .. } | ExpressionKind::Modify { target, .. } => {
-                    survey.note_store(program, target);
+                    survey.note_store(program, target, id);
                 }
                 ExpressionKind::Call { arguments, .. } | ExpressionKind::Intrinsic { arguments, .. } => {
                     for argument in program[arguments].iter().filter(|found| found.direction != Direction::In)
                     {
-                        survey.note_store(program, argument.value);
+                        survey.note_store(program, argument.value, id);
                         if matches!(program.types.get(argument.passed), Type::Interface(_)) {
                             survey.note_class(program, program[argument.value].ty);
                         }
@@ -50,21 +50,18 @@ impl Survey {
         survey
     }
 
-    fn note_store(&mut self, program: &Program, mut target: ExpressionId) {
-        loop {
-            target = match program[target].kind {
-                ExpressionKind::Variable(variable) => return self.written[variable] = true,
-                // A store into a resource leaves the variable that names it as it was.
-                ExpressionKind::Index { base, .. } if program.types.object(program[base].ty).is_some() => {
-                    return;
-                }
-                ExpressionKind::Field { base, .. }
-                | ExpressionKind::Bits { base, .. }
-                | ExpressionKind::Index { base, .. }
-                | ExpressionKind::Swizzle { base, .. }
-                | ExpressionKind::Convert { operand: base, .. } => base,
-                _ => return,
-            };
+    /// Whether anything stores to the variable, its initializer aside. If not, it needs no memory.
+    pub(super) fn is_written(&self, variable: VariableId) -> bool {
+        self.last_store[variable].is_some()
+    }
+
+    pub(super) fn is_written_after(&self, variable: VariableId, expression: ExpressionId) -> bool {
+        self.last_store[variable] > Some(expression)
+    }
+
+    fn note_store(&mut self, program: &Program, target: ExpressionId, store: ExpressionId) {
+        if let Some(variable) = root(program, target) {
+            self.last_store[variable] = Some(store);
         }
     }
 
@@ -75,25 +72,60 @@ impl Survey {
     }
 }
 
+/// The variable that a place is a part of.
+pub(super) fn root(program: &Program, mut place: ExpressionId) -> Option<VariableId> {
+    loop {
+        place = match program[place].kind {
+            ExpressionKind::Variable(variable) => return Some(variable),
+            // A store into a resource leaves the variable that names it as it was.
+            ExpressionKind::Index { base, .. } if program.types.object(program[base].ty).is_some() => {
+                return None;
+            }
+            ExpressionKind::Field { base, .. }
+            | ExpressionKind::Bits { base, .. }
+            | ExpressionKind::Index { base, .. }
+            | ExpressionKind::Swizzle { base, .. }
+            | ExpressionKind::Convert { operand: base, .. } => base,
+            _ => return None,
+        };
+    }
+}
+
 /// Whether evaluating an expression may do more than give a value.
 pub(super) fn has_effects(program: &Program, expression: ExpressionId) -> bool {
-    let any = |operands: &[ExpressionId]| operands.iter().any(|&operand| has_effects(program, operand));
-    use ExpressionKind::*;
-    match program[expression].kind {
-        Constant(_) | Effect | Variable(_) | Previous => false,
-        Assign { .. } | Modify { .. } | Call { .. } => true,
-        Field { base, .. } | Bits { base, .. } | Swizzle { base, .. } | Contents(base) | Heap(base) => {
-            any(&[base])
-        }
-        Convert { operand, .. } | Unary { operand, .. } => any(&[operand]),
-        Index { base: left, index: right } | Binary { left, right, .. } => any(&[left, right]),
-        Select { condition, accept, reject } | Conditional { condition, accept, reject } => {
-            any(&[condition, accept, reject])
-        }
-        Construct(operands) | Chain(operands) => any(&program[operands]),
-        Intrinsic { arguments, .. } => program[arguments].iter().any(|argument| {
-            let is_object = program.types.object(argument.passed).is_some();
-            is_object || argument.direction != Direction::In || any(&[argument.value])
+    any_part(program, expression, &mut |kind| match *kind {
+        ExpressionKind::Assign { .. } | ExpressionKind::Modify { .. } | ExpressionKind::Call { .. } => true,
+        ExpressionKind::Intrinsic { arguments, .. } => program[arguments].iter().any(|argument| {
+            program.types.object(argument.passed).is_some() || argument.direction != Direction::In
         }),
-    }
+        _ => false,
+    })
+}
+
+/// Whether `test` holds for an expression or for any within it. Constants aren't tested.
+pub(super) fn any_part(
+    program: &Program,
+    expression: ExpressionId,
+    test: &mut dyn FnMut(&ExpressionKind) -> bool,
+) -> bool {
+    use ExpressionKind::*;
+    let kind = &program[expression].kind;
+    let operands: &[_] = match *kind {
+        Constant(_) | Effect | Previous => return false,
+        Variable(_) => return test(kind),
+        Call { arguments, .. } | Intrinsic { arguments, .. } => {
+            return test(kind) || program[arguments].iter().any(|it| any_part(program, it.value, test));
+        }
+        Field { base, .. } | Bits { base, .. } | Swizzle { base, .. } | Contents(base) | Heap(base) => {
+            &[base]
+        }
+        Convert { operand, .. } | Unary { operand, .. } => &[operand],
+        Index { base: left, index: right } | Binary { left, right, .. } => &[left, right],
+        Assign { target, value } | Modify { target, value, .. } => &[target, value],
+        Select { condition, accept, reject } | Conditional { condition, accept, reject } => {
+            &[condition, accept, reject]
+        }
+        Construct(operands) | Chain(operands) => &program[operands],
+    };
+    test(kind) || operands.iter().any(|&operand| any_part(program, operand, test))
 }

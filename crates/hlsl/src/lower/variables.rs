@@ -20,7 +20,7 @@ pub(super) struct Variables {
 
 impl Lowering<'_> {
     pub(super) fn variable(&mut self, id: VariableId) -> Result<Place> {
-        if matches!(self.program[id].storage, Storage::Local | Storage::Parameter(_)) {
+        if self.is_local(Some(id)) {
             return match self.variables.locals.get(&id) {
                 Some(place) => Ok(place.clone()),
                 // A local struct's method names a constant of the function around it.
@@ -37,8 +37,12 @@ impl Lowering<'_> {
         Ok(place)
     }
 
+    pub(super) fn is_local(&self, variable: Option<VariableId>) -> bool {
+        variable.is_some_and(|id| matches!(self.program[id].storage, Storage::Local | Storage::Parameter(_)))
+    }
+
     fn global(&mut self, id: VariableId) -> Result<Place> {
-        let (variable, written) = (&self.program[id], self.survey.written[id]);
+        let (variable, written) = (&self.program[id], self.survey.is_written(id));
         Ok(match variable.storage {
             Storage::Uniform(_) | Storage::PushConstant if !written && !is_interface(self.program, id) => {
                 self.uniform(id)?
@@ -123,7 +127,7 @@ impl Lowering<'_> {
     /// Whether a local or a parameter can simply be its first value.
     fn needs_no_memory(&mut self, id: VariableId) -> bool {
         let extent = self.anatomy.extent(self.program[id].ty);
-        !self.survey.written[id] && !extent.has_array && !extent.has_precise
+        !self.survey.is_written(id) && !extent.has_array && !extent.has_precise
     }
 
     /// Starts the life of a local or a parameter with a value, and returns its place.
@@ -143,7 +147,7 @@ impl Lowering<'_> {
         // An earlier inlined call may have left a place behind, and the initializer may name it.
         self.variables.locals.remove(&id);
         match variable.initializer {
-            _ if variable.value.is_some() && !self.survey.written[id] => {
+            _ if variable.value.is_some() && !self.survey.is_written(id) => {
                 let place = self.known_variable(id)?;
                 self.variables.locals.insert(id, place);
             }

@@ -195,7 +195,7 @@ pub struct Function {
     pub parameters: List<VariableId>,
     pub has_this: bool,
     /// Whether a variable outside it may change while it runs, through a store or at a barrier. What it
-    /// calls counts too, if the file calls any method.
+    /// calls counts too.
     pub changes_memory: bool,
     pub return_type: TypeId,
     /// Those of the return value, as are `semantic` and `vulkan`.

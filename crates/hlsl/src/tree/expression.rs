@@ -5,7 +5,8 @@
 //! place. The same kinds also apply to plain values, as in `(a + b)[i]`. The checker has refused every
 //! store to what is not a place, or is constant.
 //!
-//! Operands are evaluated from left to right, except where a kind says otherwise.
+//! Operands are evaluated from left to right, except where a kind says otherwise, or lowering's
+//! `order` does.
 
 use prismc_base::{Span, id};
 

@@ -124,7 +124,7 @@ impl Lowering<'_> {
                     self.read_mixed(&input, &resources, &mut leaves)?;
                     self.bind(parameter, leaves)?
                 }
-                Some(input) if !self.survey.written[parameter] => {
+                Some(input) if !self.survey.is_written(parameter) => {
                     self.variables.locals.insert(parameter, input.clone());
                     input
                 }

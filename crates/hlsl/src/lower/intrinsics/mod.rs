@@ -86,10 +86,14 @@ impl Call {
         }
         let signature = &self.row.signature;
         let mut parameters = signature.parameters(self.receiver.map(|receiver| receiver.1));
+        let mut early = cx.inputs_out_of_order(arguments)?.into_iter();
         for &Argument { value, passed: ty, direction } in arguments {
             let name = parameters.next().map_or("", |parameter| signature.name_of(parameter));
             match direction {
-                Direction::In => self.inputs.push(Input { name, ty, leaves: cx.evaluate(value)? }),
+                Direction::In => {
+                    let leaves = early.next_back().map_or_else(|| cx.evaluate(value), Ok)?;
+                    self.inputs.push(Input { name, ty, leaves })
+                }
                 _ => self.outputs.push(Output { name, ty, place: cx.place(value)? }),
             }
         }
