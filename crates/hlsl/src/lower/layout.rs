@@ -65,8 +65,9 @@ pub(super) struct Layout {
     alignment: u32,
     /// For a lone vector that may lie anywhere within a register, the size of its scalar.
     loose: Option<u32>,
-    /// The minimum precision of its last scalar, if a register holds scalars of only one.
-    precision: u8,
+    /// The minimum precision of its last scalar, if a register holds scalars of only one. An array has none
+    /// to DXC, which goes on by the member before it.
+    precision: Option<u8>,
 }
 
 pub(super) type Layouts = FxHashMap<(TypeId, Rules), Layout>;
@@ -94,9 +95,10 @@ impl Layout {
         }
     }
 
-    /// The same, if another member ends there.
-    pub(super) fn place_after(&self, previous: Option<Layout>, end: u32) -> u32 {
-        let is_apart = previous.is_some_and(|previous| previous.precision != self.precision);
+    /// The same, if a member of the `previous` precision ends there. That then becomes its own.
+    pub(super) fn place_after(&self, previous: &mut Option<u8>, end: u32) -> u32 {
+        let precision = self.precision.or(*previous).unwrap_or(0);
+        let is_apart = previous.replace(precision).is_some_and(|previous| previous != precision);
         self.place(if is_apart { round_up(end, REGISTER) } else { end })
     }
 
@@ -130,7 +132,8 @@ impl Lowering<'_> {
             (Some(numeric), _) => self.numeric_layout(numeric, rules),
             (_, Type::Array { element, length, .. }) => {
                 let element = self.layout(element, rules);
-                self.array_layout(element, length.unwrap_or(1), rules, false)
+                let array = self.array_layout(element, length.unwrap_or(1), rules, false);
+                Layout { precision: array.precision.filter(|_| !self.follows_dxil()), ..array }
             }
             (_, Type::Struct(id)) => self.struct_layout(id, rules),
             _ => Layout {
@@ -138,7 +141,7 @@ impl Lowering<'_> {
                 size: 0,
                 alignment: 1,
                 loose: None,
-                precision: 0,
+                precision: Some(0),
             },
         };
         self.layouts.insert((ty, rules), layout);
@@ -156,11 +159,25 @@ impl Lowering<'_> {
             _ => count == 1 || lanes == 1,
         };
         let vector = self.vector_layout(scalar, lanes, rules);
-        if as_vector {
+        let mut layout = if as_vector {
             let data = self.array_layout(vector, count.into(), Rules::Scalar, false).data;
-            return Layout { data, ..self.vector_layout(scalar, count * lanes, rules) };
+            Layout { data, ..self.vector_layout(scalar, count * lanes, rules) }
+        } else {
+            self.array_layout(vector, count.into(), rules, scalar.is_float() && lanes > 1)
+        };
+        // DXC counts a word for each 16-bit number of the last vector, though they lie side by side.
+        if rules == Rules::Constant && scalar.bits() == 16 && self.follows_dxil() {
+            layout.size += vector.size;
         }
-        self.array_layout(vector, count.into(), rules, scalar.is_float() && lanes > 1)
+        // To DXC a matrix of `bool` has minimum precision.
+        if rules == Rules::Constant
+            && scalar == Scalar::Bool
+            && self.follows_dxil()
+            && !self.dialect.native_16_bit
+        {
+            layout.precision = Some(16);
+        }
+        layout
     }
 
     fn vector_layout(&mut self, scalar: Scalar, lanes: u8, rules: Rules) -> Layout {
@@ -172,12 +189,12 @@ impl Lowering<'_> {
             Rules::Scalar => (each, false),
             Rules::Gl { relaxed, .. } => (each * u32::from(lanes.next_power_of_two()), relaxed),
         };
-        let precision = match scalar {
+        let precision = Some(match scalar {
             _ if rules != Rules::Constant => 0,
-            Scalar::Min10Float => 10,
-            Scalar::Min16Float | Scalar::Min16Int | Scalar::Min12Int | Scalar::Min16Uint => 16,
+            Scalar::Min10Float if !self.follows_dxil() => 10,
+            _ if scalar.is_minimum_precision() => 16,
             _ => 0,
-        };
+        });
         Layout { data, size: each * u32::from(lanes), alignment, loose: is_loose.then_some(each), precision }
     }
 
@@ -211,8 +228,12 @@ impl Lowering<'_> {
                 end = self.skip(end, field.ty, rules);
                 continue;
             }
-            let layout = self.layout(field.ty, rules);
-            let offset = field.vulkan.offset.unwrap_or(layout.place_after(previous.replace(layout), end));
+            let mut layout = self.layout(field.ty, rules);
+            // DXC mixes precisions within a struct.
+            if self.follows_dxil() {
+                layout.precision = None;
+            }
+            let offset = field.vulkan.offset.unwrap_or(layout.place_after(&mut previous, end));
             members.push(Member { name: self.text(field.name).into(), data: layout.data, offset });
             end = offset.saturating_add(layout.size);
             (size, alignment) = (size.max(end), alignment.max(layout.alignment));
@@ -224,7 +245,7 @@ impl Lowering<'_> {
             size: if rules.fills_tails() { size } else { round_up(size, alignment) },
             alignment,
             loose: None,
-            precision: previous.map_or(0, |last| last.precision),
+            precision: previous.or(Some(0)),
         }
     }
 

@@ -100,7 +100,7 @@ impl Lowering<'_> {
                 continue;
             }
             let (layout, given) = (self.layout(variable.ty, rules), self.given_offset(variable, rules));
-            let offset = given.unwrap_or(layout.place_after(previous.replace(layout), end));
+            let offset = given.unwrap_or(layout.place_after(&mut previous, end));
             if given.is_none() || variable.vulkan.offset.is_some() {
                 end = offset.saturating_add(layout.size);
             }
