@@ -40,7 +40,7 @@ pub(crate) fn port(writer: &mut Writer<'_>, id: VariableId) -> Result<Port> {
     let (count, data) = split_rate(module, variable);
     let (name, ty) = name_and_type(writer, builtin, varying, class, scalars(module, data));
     let (first, length) = match builtin {
-        Builtin::ClipDistance | Builtin::CullDistance => distances(module, id),
+        Builtin::ClipDistance | Builtin::CullDistance => distances(writer, id),
         Builtin::TessFactor => (varying.index, 4),
         Builtin::InsideTessFactor => (varying.index, 2),
         Builtin::Coverage => (0, 1),
@@ -110,7 +110,10 @@ pub(crate) fn scalars(module: &Module, data: DataId) -> u32 {
 }
 
 /// Where a variable starts among all distances of its kind, and how many there are.
-fn distances(module: &Module, id: VariableId) -> (u32, u32) {
+fn distances(Writer { module, interface, .. }: &mut Writer<'_>, id: VariableId) -> (u32, u32) {
+    if let Some(&(_, place)) = interface.distances.iter().find(|known| known.0 == id) {
+        return place;
+    }
     let key = |variable: &Variable| {
         let varying = variable.varying()?;
         Some(((varying.builtin, class_of(&variable.storage)), varying.stream, varying.index))
@@ -125,7 +128,9 @@ fn distances(module: &Module, id: VariableId) -> (u32, u32) {
             first += count;
         }
     }
-    (first, lengths.into_iter().fold(0, u32::max))
+    let place = (first, lengths.into_iter().fold(0, u32::max));
+    interface.distances.push((id, place));
+    place
 }
 
 fn name_and_type(

@@ -30,6 +30,8 @@ pub(crate) struct Interface {
     /// The further variables of buffers.
     views: FxHashMap<(VariableId, resources::View), variables::Declared>,
     builtins: Vec<(BuiltIn, StorageClass, Id)>,
+    /// For each clip or cull distance so far: where it starts in its array, and that array's length.
+    distances: Vec<(VariableId, (u32, u32))>,
     specializations: FxHashMap<u32, (Id, Leaf)>,
     pub(crate) sample_positions: Option<Id>,
 }
@@ -45,6 +47,7 @@ impl Interface {
             declared: Arena::filled(None, module.variables.len()),
             views: FxHashMap::default(),
             builtins: Vec::new(),
+            distances: Vec::new(),
             specializations: FxHashMap::default(),
             sample_positions: None,
         })
