@@ -121,6 +121,8 @@ fn a_header_means_the_same_to_each_job_that_includes_it() {
         float cut() { return u; }
         float leaf() { return u.x; }
         float twice(float x) { return 2 * x * leaf(); }
+        float lone(int x) { return x; }
+        void declares() { float lone(float x); }
         float late();
         float early() { return late() + twice(u.y); }
         float twice(int x) { return 5 * x; }
@@ -131,7 +133,7 @@ fn a_header_means_the_same_to_each_job_that_includes_it() {
         namespace inner { float4 start() : SV_Target { return twice(3); } }
         ";
     let bodies =
-        ["1", "scale", "early()", "twice(2)", "same(u.w)", "instance()", "endless()", "missing()", "1"];
+        ["1", "scale", "early()", "twice(2)", "same(u.w)", "instance()", "endless()", "lone(1.5)", "1"];
     let mut jobs = Vec::from_iter((0..bodies.len()).map(|number| format!("{number}.hlsl -Tps_5_0 -HV 2021")));
     jobs.extend([format!("{} -E inner::start", jobs[8]), format!("{} -E inner::start", jobs[0])]);
     jobs.push(format!("{} -WX", jobs[1]));

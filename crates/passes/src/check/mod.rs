@@ -3,13 +3,14 @@
 mod flow;
 mod fxc;
 mod outputs;
+mod recursion;
 
 use prismc_base::{Diagnostic, Diagnostics, Error, Limit, Model, Position, Profile, Result, Stage};
 use prismc_ir::{Effect, Function, Instruction, Module, Op, Target, Type, Value};
 
 use crate::Liveness;
-pub(crate) use fxc::recursion;
 pub(crate) use outputs::defined_lanes;
+pub(crate) use recursion::recursion;
 
 /// Checks the live instructions of the specialized entry points.
 pub(crate) fn source_rules(
