@@ -11,9 +11,6 @@ use memchr::memchr2_iter;
 
 pub(crate) fn respell(text: &Arc<str>) -> Arc<str> {
     let bytes = text.as_bytes();
-    if !may_need_respelling(bytes) {
-        return text.clone();
-    }
     let mut respelled = Cow::Borrowed(bytes);
     for offset in memchr2_iter(b'\\', b'\r', bytes) {
         let (before, after) = (&bytes[..offset], &bytes[offset + 1..]);
@@ -30,12 +27,4 @@ pub(crate) fn respell(text: &Arc<str>) -> Arc<str> {
         Cow::Borrowed(_) => text.clone(),
         Cow::Owned(bytes) => String::from_utf8(bytes).expect("only ASCII has changed").into(),
     }
-}
-
-/// It has no branches, so that it compiles to vector instructions.
-fn may_need_respelling(bytes: &[u8]) -> bool {
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    pairs.fold(false, |found, (&byte, &next)| {
-        found | (byte == b'\r') & (next != b'\n') | (byte == b'\\') & ((next == b' ') | (next == b'\t'))
-    })
 }

@@ -414,8 +414,11 @@ fn command_line(defines: &[(&str, &str)]) -> SourceFile {
     let mut text = String::with_capacity(40 * defines.len());
     for &(name, value) in defines {
         text.push_str("#define ");
-        for line in [name, value].into_iter().flat_map(|part| part.split(['\n', '\r'])) {
-            text.extend([line, " "]);
+        for part in [name, " ", value, " "] {
+            match memchr::memchr2(b'\n', b'\r', part.as_bytes()) {
+                Some(_) => text.push_str(&part.replace(['\n', '\r'], " ")),
+                None => text.push_str(part),
+            }
         }
         // A value's last backslash mustn't join two lines.
         text.push_str(if text.trim_end().ends_with('\\') { "//\n" } else { "\n" });

@@ -27,6 +27,8 @@ use crate::{Dialect, Reported};
 use names::Names;
 
 type Parsed<T> = Result<T, Reported>;
+/// The order that each `#pragma pack_matrix` sets, after the index of the token that it stood before.
+type Packings = Vec<(usize, Option<Majority>)>;
 
 /// The bodies of the `skipped` functions, which are in order, are left empty.
 pub(crate) fn parse(
@@ -60,8 +62,7 @@ pub(crate) fn parse(
     (!parser.has_failed).then_some(parser.syntax)
 }
 
-/// The tokens without `#pragma pack_matrix`, and the index of the token that each stood before.
-fn take_out_pragmas(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, Option<Majority>)>) {
+fn take_out_pragmas(tokens: &[Token]) -> (Cow<'_, [Token]>, Packings) {
     let packing = |token: &Token| match token.kind {
         TokenKind::PackRowMajor => Some(Some(Majority::Row)),
         TokenKind::PackColumnMajor => Some(Some(Majority::Column)),
@@ -83,7 +84,7 @@ fn take_out_pragmas(tokens: &[Token]) -> (Cow<'_, [Token]>, Vec<(usize, Option<M
 
 struct Parser<'a> {
     tokens: &'a [Token],
-    packings: Vec<(usize, Option<Majority>)>,
+    packings: Packings,
     /// Those that are still to come.
     skipped: &'a [Extent],
     position: usize,
