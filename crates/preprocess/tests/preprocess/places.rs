@@ -59,15 +59,15 @@ fn dxc_expands_all_of_pack_matrix_and_passes_none_over_in_silence() {
         let source = format!("#define WHOLE (row_major)\n#define SAME(x) x\n#pragma pack_matrix {operand}");
         check(Rules::Dxc, &[(&source, "#pragma pack_matrix(row_major)")]);
     }
-    for (operand, severity) in [
-        ("(Row_Major)", Severity::Error),
-        ("row_major", Severity::Error),
-        ("()", Severity::Error),
-        ("(row_major);", Severity::Warning),
+    for (operand, severity, under_fxc) in [
+        ("(Row_Major)", Severity::Error, ""),
+        ("row_major", Severity::Error, ""),
+        ("()", Severity::Error, "#pragma pack_matrix()"),
+        ("(row_major);", Severity::Warning, ""),
     ] {
         let source = format!("#pragma pack_matrix {operand}");
         assert_eq!(run(&source, Rules::Dxc).diagnostics[0].severity, severity, "{source}");
-        check(Rules::Fxc, &[(&source, "")]);
+        check(Rules::Fxc, &[(&source, under_fxc)]);
     }
 }
 
