@@ -69,3 +69,29 @@ fn dxil() {
 fn spirv() {
     survives(Reader::Spirv);
 }
+
+#[test]
+fn too_many_vertices_with_nothing_in_them() {
+    let to_dxbc = |count: u32| {
+        let text = format!(
+            "OpCapability Geometry
+             OpMemoryModel Logical GLSL450
+             OpEntryPoint Geometry %main \"main\"
+             OpExecutionMode %main InputPoints
+             OpExecutionMode %main OutputPoints
+             OpExecutionMode %main OutputVertices {count}
+             %void = OpTypeVoid
+             %type = OpTypeFunction %void
+             %main = OpFunction %void None %type
+             %start = OpLabel
+             OpEmitVertex
+             OpReturn
+             OpFunctionEnd"
+        );
+        let source = Source::new("input", prismc_testkit::assemble(&text).unwrap());
+        let options = Options::from_flags(&["-T", "gs_5_0", "--to", "dxbc"]).unwrap();
+        Compiler::new().compile(&source, &options, &mut NoIncludes)
+    };
+    to_dxbc(1024).unwrap();
+    assert!(to_dxbc(1025).unwrap_err().to_string().contains("limit of 1024"));
+}

@@ -93,8 +93,9 @@ fn check_conservative_depth(module: &Module) -> Result<()> {
     }
 }
 
+/// An empty vertex counts as one scalar, since the count of vertices has the same bound.
 pub(super) fn check_emitted(module: &Module, lanes: u32) -> Result<()> {
-    let scalars = lanes as usize * module.settings.output_vertices as usize;
+    let scalars = lanes.max(1) as usize * module.settings.output_vertices as usize;
     EMITTED.check(scalars, entry_position(module)).map_err(|error| error.with_code(8000))
 }
 
