@@ -13,6 +13,7 @@ mod assembler;
 mod bytes;
 mod checksum;
 pub mod code;
+pub mod compile_flags;
 mod container;
 mod cursor;
 pub mod d3dbc;

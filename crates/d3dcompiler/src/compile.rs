@@ -9,19 +9,12 @@ use prismc::{
     Style,
 };
 use prismc_allocator::Recycling;
+use prismc_d3d::compile_flags;
 
 use crate::blob::{self, Blob};
 use crate::com::{Status, bytes, give, text};
 use crate::files::{Wide, read_file};
 use crate::include::{Include, Includer};
-
-const ROW_MAJOR: u32 = 1 << 3;
-const STRICT: u32 = 1 << 11;
-const COMPATIBLE: u32 = 1 << 12;
-const IEEE_STRICT: u32 = 1 << 13;
-const WARNINGS_ARE_ERRORS: u32 = 1 << 18;
-const UNBOUNDED_TABLES: u32 = 1 << 20;
-const ALL_RESOURCES_BOUND: u32 = 1 << 21;
 
 /// `D3D_SHADER_MACRO`. A list ends with a null name.
 #[repr(C)]
@@ -164,19 +157,24 @@ unsafe fn options(
         Some(unsafe { text(entry) }.ok_or_else(|| misuse("error: the entry point is null"))?.into());
 
     let has = |flag| flags & flag != 0;
-    options.strictness = match (has(STRICT), has(COMPATIBLE)) {
-        (true, true) => {
-            return Err(misuse("error X3116: strictness and backwards compatibility exclude each other"));
-        }
-        (true, false) => Strictness::Strict,
-        (false, true) => Strictness::Compatible,
-        (false, false) => Strictness::Normal,
+    options.strictness =
+        match (has(compile_flags::ENABLE_STRICTNESS), has(compile_flags::ENABLE_BACKWARDS_COMPATIBILITY)) {
+            (true, true) => {
+                return Err(misuse("error X3116: strictness and backwards compatibility exclude each other"));
+            }
+            (true, false) => Strictness::Strict,
+            (false, true) => Strictness::Compatible,
+            (false, false) => Strictness::Normal,
+        };
+    options.matrix_order = if has(compile_flags::PACK_MATRIX_ROW_MAJOR) {
+        MatrixOrder::RowMajor
+    } else {
+        MatrixOrder::ColumnMajor
     };
-    options.matrix_order = if has(ROW_MAJOR) { MatrixOrder::RowMajor } else { MatrixOrder::ColumnMajor };
-    options.ieee_strict = has(IEEE_STRICT);
-    options.warnings_as_errors = has(WARNINGS_ARE_ERRORS);
-    options.unbounded_descriptor_tables = has(UNBOUNDED_TABLES);
-    options.all_resources_bound = has(ALL_RESOURCES_BOUND);
+    options.ieee_strict = has(compile_flags::IEEE_STRICTNESS);
+    options.warnings_as_errors = has(compile_flags::WARNINGS_ARE_ERRORS);
+    options.unbounded_descriptor_tables = has(compile_flags::ENABLE_UNBOUNDED_DESCRIPTOR_TABLES);
+    options.all_resources_bound = has(compile_flags::ALL_RESOURCES_BOUND);
     Ok(options)
 }
 

@@ -1,6 +1,7 @@
 //! From the caller's options to the writer of DXBC.
 
 use prismc_base::{Diagnostic, Model, Result, Span};
+use prismc_d3d::compile_flags;
 use prismc_d3d::d3dbc::Level9;
 use prismc_d3d_out::dxbc;
 use prismc_ir::{Module, Target};
@@ -31,24 +32,16 @@ pub(crate) fn write(module: &Module, level_9: Option<&Level9>, options: &Options
     Ok(container.write())
 }
 
-const PACK_MATRIX_ROW_MAJOR: u32 = 1 << 3;
-const ENABLE_STRICTNESS: u32 = 1 << 11;
-const ENABLE_BACKWARDS_COMPATIBILITY: u32 = 1 << 12;
-const IEEE_STRICTNESS: u32 = 1 << 13;
-const WARNINGS_ARE_ERRORS: u32 = 1 << 18;
-const ENABLE_UNBOUNDED_DESCRIPTOR_TABLES: u32 = 1 << 20;
-const ALL_RESOURCES_BOUND: u32 = 1 << 21;
-
 /// The options as the `D3DCOMPILE_*` bits that reflection reports.
 pub(crate) fn compile_flags(options: &Options) -> u32 {
     let flags = [
-        (PACK_MATRIX_ROW_MAJOR, options.matrix_order == MatrixOrder::RowMajor),
-        (ENABLE_STRICTNESS, options.strictness == Strictness::Strict),
-        (ENABLE_BACKWARDS_COMPATIBILITY, options.strictness == Strictness::Compatible),
-        (IEEE_STRICTNESS, options.ieee_strict),
-        (WARNINGS_ARE_ERRORS, options.warnings_as_errors),
-        (ENABLE_UNBOUNDED_DESCRIPTOR_TABLES, options.unbounded_descriptor_tables),
-        (ALL_RESOURCES_BOUND, options.all_resources_bound),
+        (compile_flags::PACK_MATRIX_ROW_MAJOR, options.matrix_order == MatrixOrder::RowMajor),
+        (compile_flags::ENABLE_STRICTNESS, options.strictness == Strictness::Strict),
+        (compile_flags::ENABLE_BACKWARDS_COMPATIBILITY, options.strictness == Strictness::Compatible),
+        (compile_flags::IEEE_STRICTNESS, options.ieee_strict),
+        (compile_flags::WARNINGS_ARE_ERRORS, options.warnings_as_errors),
+        (compile_flags::ENABLE_UNBOUNDED_DESCRIPTOR_TABLES, options.unbounded_descriptor_tables),
+        (compile_flags::ALL_RESOURCES_BOUND, options.all_resources_bound),
     ];
     flags.into_iter().map(|(flag, is_set)| u32::from(is_set) * flag).sum()
 }

@@ -2,9 +2,10 @@
 
 use prismc_base::{Diagnostic, Result, sort_by};
 use prismc_d3d::Keyword;
+use prismc_d3d::compile_flags::NO_PRESHADER;
 use prismc_d3d::d3dbc::ConstantTable;
 use prismc_d3d::d3dbc::constants::{BaseType, Constant, RegisterSet, Type};
-use prismc_d3d::reflection::{NO_PRESHADER, TypeClass};
+use prismc_d3d::reflection::TypeClass;
 use prismc_ir::{
     Class, ConstantFile, ConstantRange, Module, Number, ResourceKind, Scalar, SourceType, Uniform,
 };

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use prismc_base::{Arena, Model, sort_by_key};
 use prismc_d3d::code::{Dimension, File, ReturnType};
+use prismc_d3d::compile_flags::{NO_PRESHADER, PREFER_FLOW_CONTROL};
 use prismc_d3d::reflection::{
-    self, BaseType, BindingFlags, BindingKind, Buffer, BufferKind, Member, NO_PRESHADER, Reflection, Slots,
-    Type, TypeClass, TypeId, Variable, VariableFlags, ViewDimension,
+    self, BaseType, BindingFlags, BindingKind, Buffer, BufferKind, Member, Reflection, Slots, Type,
+    TypeClass, TypeId, Variable, VariableFlags, ViewDimension,
 };
 use prismc_ir::{BufferRole, Class, Module, Number, ResourceKind, SourceType, Uniform};
 use rustc_hash::FxHashMap;
@@ -14,8 +15,6 @@ use rustc_hash::FxHashMap;
 use super::bindings::{Binding, Bindings};
 
 const CREATOR: &str = concat!("prismc ", env!("CARGO_PKG_VERSION"));
-/// `D3DCOMPILE_PREFER_FLOW_CONTROL`, which FXC records at model 5.1.
-const PREFER_FLOW_CONTROL: u32 = 0x400;
 
 pub(super) fn reflect<'m>(module: &'m Module, bindings: &Bindings<'m>, compile_flags: u32) -> Reflection<'m> {
     let model = module.profile.model;

@@ -4,10 +4,11 @@ use prismc_base::{Arena, Result, Stage};
 
 use super::{bindings, buffers};
 use crate::code::{Precision, Program};
+use crate::compile_flags::NO_PRESHADER;
 use crate::cursor::Cursor;
 use crate::listing::notes::{CREATOR, FEATURES};
 use crate::listing::signatures::TITLES;
-use crate::reflection::{NO_PRESHADER, Reflection};
+use crate::reflection::Reflection;
 use crate::signature::{ComponentType, Element, SystemValue};
 use crate::text::LANES;
 use crate::{Features, Keyword, Shader};

@@ -24,7 +24,7 @@ pub struct ConstantTable {
     pub creator: String,
     /// The profile's name, such as `ps_2_b`.
     pub target: String,
-    /// The `D3DCOMPILE_*` flags. FXC always adds [`NO_PRESHADER`](crate::reflection::NO_PRESHADER).
+    /// The `D3DCOMPILE_*` flags. FXC always adds [`NO_PRESHADER`](crate::compile_flags::NO_PRESHADER).
     pub compile_flags: u32,
     /// FXC sorts them by name. A uniform has one for each register set that it is bound in.
     pub constants: Vec<Constant>,

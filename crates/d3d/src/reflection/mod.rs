@@ -13,15 +13,12 @@ use prismc_base::{Arena, Limit, Model, Stage, id};
 
 use crate::code::{File, ReturnType};
 
-/// The `D3DCOMPILE_*` flag that FXC always records.
-pub const NO_PRESHADER: u32 = 0x100;
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reflection<'a> {
     pub stage: Stage,
     /// Also decides which fields are stored: type names need 5.0, and spaces 5.1.
     pub model: Model,
-    /// The `D3DCOMPILE_*` flags. FXC always adds [`NO_PRESHADER`].
+    /// The `D3DCOMPILE_*` flags. FXC always adds [`NO_PRESHADER`](crate::compile_flags::NO_PRESHADER).
     pub compile_flags: u32,
     pub creator: Cow<'a, str>,
     pub interface_slots: u32,

@@ -4,11 +4,12 @@ use prismc_base::{Budget, Result, sort_by};
 use rustc_hash::FxHashMap;
 
 use crate::assembler::comments::{Comments, rows};
+use crate::compile_flags::NO_PRESHADER;
 use crate::cursor::Cursor;
 use crate::d3dbc::constants::{BaseType, Constant, EXPANDED_BYTES, Type};
 use crate::d3dbc::{ConstantTable, Version};
 use crate::listing::notes::CREATOR;
-use crate::reflection::{NO_PRESHADER, TYPE_DEPTH, TypeClass};
+use crate::reflection::{TYPE_DEPTH, TypeClass};
 
 /// `None` if the comments name neither a creator nor any register.
 pub(super) fn table(comments: &[Cursor<'_>], version: Version) -> Result<Option<ConstantTable>> {
