@@ -1,9 +1,9 @@
 //! The constants that the code defines itself, packed into the registers that no uniform has.
 
+use arrayvec::ArrayVec;
 use prismc_base::{Position, Result};
 use prismc_d3d::d3dbc::{File, Instruction, Register};
 use prismc_ir::{ConstantFile, Data, Module, Variable};
-use smallvec::SmallVec;
 
 use super::limits::{CONTROL_REGISTERS, Limits};
 use super::swizzles::Wanted;
@@ -119,7 +119,7 @@ impl Literals {
         &mut self,
         sources: &[Numbers],
         position: Position,
-    ) -> Option<(u16, SmallVec<[Wanted; 3]>)> {
+    ) -> Option<(u16, ArrayVec<Wanted, 4>)> {
         let fresh = self.fit([None; 4], sources)?;
         let filled = |numbers: &Numbers| numbers.iter().flatten().count();
         let mut best: Option<(usize, _, _)> = None;
@@ -141,7 +141,7 @@ impl Literals {
     }
 
     /// What a register would hold with the sources added.
-    fn fit(&self, mut held: Numbers, sources: &[Numbers]) -> Option<(Numbers, SmallVec<[Wanted; 3]>)> {
+    fn fit(&self, mut held: Numbers, sources: &[Numbers]) -> Option<(Numbers, ArrayVec<Wanted, 4>)> {
         let is_rigid = |source: &Numbers| {
             self.is_rigid && source.iter().flatten().min() != source.iter().flatten().max()
         };
@@ -153,7 +153,7 @@ impl Literals {
                 *held = *number;
             }
         }
-        let mut lanes = SmallVec::new();
+        let mut lanes = ArrayVec::new();
         for source in sources {
             let mut wanted = [None; 4];
             for (lane, number) in source.iter().enumerate().filter(|(_, number)| number.is_some()) {

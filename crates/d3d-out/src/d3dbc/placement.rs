@@ -1,7 +1,7 @@
 //! What an operation asks of the lanes that its cells lie in, and what it costs if they lie elsewhere.
 
+use arrayvec::ArrayVec;
 use prismc_d3d::d3dbc::Opcode;
-use smallvec::SmallVec;
 
 use super::limits::Limits;
 use super::operator::Operation;
@@ -60,10 +60,11 @@ pub(super) fn cost(limits: &Limits, operation: &Operation, homes: &Homes) -> u32
     let by_position = |lanes: &[Lane]| -> Wanted {
         std::array::from_fn(|position| lanes.get(position).and_then(|&lane| lane_of(lane)))
     };
-    let mut sources: SmallVec<[Wanted; 4]> =
+    let mut sources: ArrayVec<Wanted, 4> =
         operation.sources.iter().map(|source| by_position(&source.lanes)).collect();
     if let (Opcode::Dp3 | Opcode::Dp4, false) = (operation.opcode.opcode, limits.has_every_swizzle) {
-        sources = align_terms([sources[0], sources[1]], operation.sources[0].lanes.len())[..].into();
+        sources =
+            ArrayVec::from_iter(align_terms([sources[0], sources[1]], operation.sources[0].lanes.len()));
     }
     if matches!(operation.kind, Kind::Lanewise | Kind::Copy | Kind::Output) {
         let is_split = !limits.has_every_swizzle && !operation.opcode.is_scalar() && result.len() > 1;
@@ -87,7 +88,7 @@ fn extra_parts(result: Wanted, sources: &[Wanted], count: usize) -> u32 {
         let by_lane = |wanted: &Wanted| {
             std::array::from_fn(|lane| wanted[result.iter().position(|&own| own == Some(lane as u8))?])
         };
-        let sources: SmallVec<[Wanted; 4]> = sources.iter().map(by_lane).collect();
+        let sources: ArrayVec<Wanted, 4> = sources.iter().map(by_lane).collect();
         (mask.count_ones() as usize == count).then(|| Swizzles::Few.split(mask, &sources).len() as u32 - 1)
     };
     let natural = std::array::from_fn(|position| (position < count).then_some(position as u8));

@@ -1,7 +1,7 @@
 //! Which lanes one instruction can compute together. `ps_2_0` and `ps_2_b` have only eight swizzles.
 
+use arrayvec::ArrayVec;
 use prismc_base::sort_by_key;
-use smallvec::SmallVec;
 
 /// For each lane of an instruction, the lane that it takes from a register, if it matters.
 pub(super) type Wanted = [Option<u8>; 4];
@@ -34,9 +34,15 @@ pub(super) fn read_mask(wanted: Wanted, mask: u8) -> u8 {
 impl Swizzles {
     /// A swizzle that gives what is wanted in the lanes of `mask`.
     pub(super) fn find(self, wanted: Wanted, mask: u8) -> Option<[u8; 4]> {
-        let gives = |swizzle: &[u8; 4]| {
-            lanes_of(mask).all(|lane| wanted[lane].is_none_or(|from| from == swizzle[lane]))
-        };
+        // A byte for each lane: what it must be, and whether that matters.
+        let (mut asked, mut matters) = (0, 0);
+        for lane in lanes_of(mask) {
+            if let Some(from) = wanted[lane] {
+                asked |= u32::from(from) << (8 * lane);
+                matters |= 0xff << (8 * lane);
+            }
+        }
+        let gives = |swizzle: &[u8; 4]| u32::from_le_bytes(*swizzle) & matters == asked;
         let named = match self {
             Swizzles::Every | Swizzles::Few => &FEW[..],
             Swizzles::Replicated => &FEW[1..5],
@@ -50,8 +56,8 @@ impl Swizzles {
     }
 
     /// Splits `mask` so that each part has a swizzle for every source.
-    pub(super) fn split(self, mut mask: u8, sources: &[Wanted]) -> SmallVec<[u8; 4]> {
-        let mut parts = SmallVec::new();
+    pub(super) fn split(self, mut mask: u8, sources: &[Wanted]) -> ArrayVec<u8, 4> {
+        let mut parts = ArrayVec::new();
         while mask != 0 {
             let fits = |&part: &u8| {
                 part & !mask == 0 && sources.iter().all(|&wanted| self.find(wanted, part).is_some())

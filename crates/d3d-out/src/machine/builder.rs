@@ -1,6 +1,7 @@
 //! Builds code lane by lane. A lane that has been computed before isn't computed again, and an
 //! operation whose source spans banks becomes one operation for each.
 
+use arrayvec::ArrayVec;
 use prismc_base::{Arena, Position};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -10,13 +11,27 @@ use super::{
     Vector, partition,
 };
 
+const USUAL_PLACES: usize = 56;
+
 /// All that makes two lanes equal.
 #[derive(PartialEq, Eq, Hash)]
 struct Key<O> {
     opcode: O,
     saturate: bool,
     precise: bool,
-    sources: SmallVec<[(Lane, Modifier); 4]>,
+    /// Each [`packed`].
+    sources: [u64; 4],
+}
+
+/// A word is quicker to hash and to compare.
+fn packed(lane: Lane, Modifier { absolute, negate }: Modifier) -> u64 {
+    let (tag, number) = match lane {
+        Lane::Unused => (0, 0),
+        Lane::Cell(cell) => (1, cell.0),
+        Lane::Literal(bits) => (2, bits),
+        Lane::Fixed(place, lane) => (3 + u64::from(lane), place.0),
+    };
+    tag << 34 | u64::from(absolute) << 33 | u64::from(negate) << 32 | u64::from(number)
 }
 
 pub(crate) struct Builder<O: Opcode> {
@@ -42,7 +57,7 @@ impl<O: Opcode> Builder<O> {
             code: Code { operations: Vec::with_capacity(size), places: Arena::default(), origins },
             position: Position::default(),
             precise: false,
-            places: FxHashMap::default(),
+            places: FxHashMap::with_capacity_and_hasher(USUAL_PLACES, Default::default()),
             known: FxHashMap::with_capacity_and_hasher(2 * size, Default::default()),
             regions: vec![true],
             open: vec![0],
@@ -90,7 +105,7 @@ impl<O: Opcode> Builder<O> {
     fn number(&mut self, opcode: O, saturate: bool, sources: &[Source]) -> Vector {
         let mut result = sources[0].lanes;
         let precise = self.precise;
-        let read = |position: usize| -> SmallVec<[_; 4]> {
+        let read = |position: usize| -> ArrayVec<_, 4> {
             sources.iter().map(|source| (source.lane(position), source.modifier)).collect()
         };
         let used = (0..result.len()).filter(|&position| result[position].is_used());
@@ -103,7 +118,10 @@ impl<O: Opcode> Builder<O> {
             }
             let (origin, region) = (self.next_origin(), self.region());
             let key = |position: usize| {
-                let mut key = Key { opcode, saturate, precise, sources: read(position) };
+                let mut key = Key { opcode, saturate, precise, sources: [0; 4] };
+                for (number, source) in sources.iter().enumerate() {
+                    key.sources[number] = packed(source.lane(position), source.modifier);
+                }
                 if opcode.is_commutative() && key.sources[0] > key.sources[1] {
                     key.sources.swap(0, 1);
                 }
@@ -161,7 +179,7 @@ impl<O: Opcode> Builder<O> {
     /// Whether the operations that define some lanes do the same to the same banks, so that they may merge.
     pub(crate) fn are_computed_alike(&self, lanes: Vector) -> bool {
         let operation = |lane| self.code.definition(lane).map(|(index, _)| &self.code.operations[index]);
-        let banks = |operation: &Operation<O>| -> SmallVec<[_; 4]> {
+        let banks = |operation: &Operation<O>| -> ArrayVec<_, 4> {
             operation.sources.iter().map(|source| source.lanes[0].bank()).collect()
         };
         let mut shapes = lanes.used().map(|lane| operation(lane).map(|it| (it.opcode, banks(it))));
@@ -171,8 +189,11 @@ impl<O: Opcode> Builder<O> {
     /// About how many registers some lanes will lie in. Results that fit into one are taken to share it.
     pub(crate) fn spread(&self, lanes: Vector) -> usize {
         let origin = |at: usize| lanes[at].cell().map(|cell| self.code.origins[cell]);
-        let sets =
-            partition(lanes.positions(), |a, b| lanes[a].bank() == lanes[b].bank() && origin(a) == origin(b));
+        let alike = |a: usize, b: usize| lanes[a].bank() == lanes[b].bank() && origin(a) == origin(b);
+        if lanes.first().is_some_and(|lane| lane.is_used()) && (1..lanes.len()).all(|at| alike(0, at)) {
+            return 1;
+        }
+        let sets = partition(lanes.positions(), alike);
         let widths = sets.iter().filter_map(|set| match origin(set[0])? {
             Origin::Operation(index) => Some(self.code.operations[index as usize].result.len()),
             Origin::Variable(_) => Some(set.len()),

@@ -1,5 +1,6 @@
 //! Lets an operation write an output itself, instead of a temporary that is then moved there.
 
+use arrayvec::ArrayVec;
 use prismc_base::Arena;
 use rustc_hash::FxHashMap;
 
@@ -44,8 +45,7 @@ fn forward<O: Opcode>(code: &mut Code<O>, index: usize, earliest: usize, reads: 
         return;
     }
     let register = code.places[place].register;
-    let definitions =
-        source.lanes.iter().map(|&lane| code.definition(lane)).collect::<smallvec::SmallVec<[_; 4]>>();
+    let definitions = source.lanes.iter().map(|&lane| code.definition(lane)).collect::<ArrayVec<_, 4>>();
     let feeder = |position: usize| definitions[position].map(|definition| definition.0);
     let is_only_read_here =
         |cell: Cell| reads[cell] as usize == source.lanes.cells().filter(|&read| read == cell).count();

@@ -53,9 +53,10 @@ impl Life {
 
     #[inline(never)]
     fn any_run_overlaps(&self, other: &Life) -> bool {
-        let (short, long) = if self.0.len() < other.0.len() { (self, other) } else { (other, self) };
-        short.0.iter().any(|&(first, last)| {
-            long.0.get(long.0.partition_point(|run| run.1 < first)).is_some_and(|run| run.0 <= last)
+        let (own, other) = (&self.0[..], &other.0[..]);
+        let (short, long) = if own.len() < other.len() { (own, other) } else { (other, own) };
+        short.iter().any(|&(first, last)| {
+            long.get(long.partition_point(|run| run.1 < first)).is_some_and(|run| run.0 <= last)
         })
     }
 
@@ -64,8 +65,11 @@ impl Life {
         if self.0.len() < other.0.len() {
             std::mem::swap(self, &mut other);
         }
-        for new in other.0 {
-            self.0.insert(self.0.partition_point(|run| run.0 < new.0), new);
+        for &new in &other.0 {
+            match self.0.last() {
+                Some(last) if last.0 < new.0 => self.0.push(new),
+                _ => self.0.insert(self.0.partition_point(|run| run.0 < new.0), new),
+            }
         }
     }
 }
@@ -140,7 +144,7 @@ fn blocks(markers: &[(usize, Flow)]) -> Vec<Block> {
 }
 
 pub(super) fn lives<O: Opcode>(code: &Code<O>) -> Arena<Cell, Life> {
-    let mut lives = Arena::<Cell, Life>::filled(Life::default(), code.origins.len());
+    let mut lives = Arena::<Cell, Life>::from_iter(code.origins.ids().map(|_| Life::default()));
     // A cell that is read only after a write in the same block needs no walk.
     let (mut distant, mut markers, mut start) = (Vec::new(), Vec::new(), 0);
     for (index, operation) in code.operations.iter().enumerate() {

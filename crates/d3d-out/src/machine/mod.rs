@@ -28,6 +28,7 @@ use std::hash::Hash;
 use std::ops::{Deref, DerefMut};
 
 pub(crate) use allocate::{Allocation, Guide, Home, Homes, allocate, allocate_guided};
+use arrayvec::ArrayVec;
 pub(crate) use builder::Builder;
 use prismc_base::{Arena, Position, id};
 use smallvec::SmallVec;
@@ -151,7 +152,11 @@ impl Vector {
 
     /// The lanes at some positions.
     pub(crate) fn pick(&self, positions: &[usize]) -> Vector {
-        positions.iter().map(|&position| self[position]).collect()
+        let mut picked = Vector { count: positions.len() as u8, ..Vector::default() };
+        for (lane, &position) in picked.iter_mut().zip(positions) {
+            *lane = self[position];
+        }
+        picked
     }
 
     pub(crate) fn used(&self) -> impl Iterator<Item = Lane> + '_ {
@@ -371,18 +376,18 @@ impl<O: Opcode> Code<O> {
 }
 
 /// Positions in a vector.
-type Positions = SmallVec<[usize; 4]>;
+type Positions = ArrayVec<usize, 4>;
 
 /// Sorts positions into the sets whose members are `alike`.
 pub(crate) fn partition(
     positions: impl Iterator<Item = usize>,
     alike: impl Fn(usize, usize) -> bool,
-) -> SmallVec<[Positions; 2]> {
-    let mut sets = SmallVec::<[Positions; 2]>::new();
+) -> ArrayVec<Positions, 4> {
+    let mut sets = ArrayVec::<Positions, 4>::new();
     for position in positions {
         match sets.iter_mut().find(|set| alike(set[0], position)) {
             Some(set) => set.push(position),
-            None => sets.push(Positions::from_slice(&[position])),
+            None => sets.push(Positions::from_iter([position])),
         }
     }
     sets

@@ -10,8 +10,8 @@
 //! The later operation moves up to the earlier. Its sources are ready there, since each comes from the
 //! operation that feeds the earlier one. Each merge makes the readers of both results alike in turn.
 
+use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::{Bank, Code, Flow, Kind, Lane, Modifier, Opcode, Operation, Origin, Reading, Source};
 
@@ -33,12 +33,12 @@ struct Shape<O> {
     opcode: O,
     saturate: bool,
     precise: bool,
-    sources: SmallVec<[(Register, Modifier); 3]>,
+    sources: ArrayVec<(Register, Modifier), 4>,
 }
 
 pub(super) fn vectorize<O: Opcode>(code: &mut Code<O>) {
     // The latest operation of each shape that has room.
-    let mut open = FxHashMap::<Shape<O>, usize>::default();
+    let mut open = FxHashMap::with_capacity_and_hasher(code.operations.len(), Default::default());
     // Where each open region starts.
     let mut regions = vec![0];
     for index in 0..code.operations.len() {

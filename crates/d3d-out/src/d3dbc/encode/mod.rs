@@ -8,6 +8,7 @@
 mod merge;
 mod operands;
 
+use arrayvec::ArrayVec;
 use prismc_base::{Position, Result};
 use prismc_d3d::d3dbc::{self, Comparison, File, Instruction, Opcode, Register, Relative, ResultFlags};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -78,7 +79,7 @@ struct Encoder<'a> {
     /// What each lane of `a0` holds.
     addresses: [Option<Cell>; 4],
     /// The indices that one operation of this block has computed together.
-    siblings: Vec<SmallVec<[Cell; 4]>>,
+    siblings: Vec<ArrayVec<Cell, 4>>,
 }
 
 impl Encoder<'_> {
@@ -88,7 +89,7 @@ impl Encoder<'_> {
             Kind::Copy => self.copy(operation),
             _ => self.compute(operation),
         }
-        let indices: SmallVec<_> =
+        let indices: ArrayVec<_, 4> =
             operation.result.cells().filter(|cell| self.indices.contains(cell)).collect();
         // A variable that is an index has a new value.
         self.addresses = self.addresses.map(|held| held.filter(|held| !indices.contains(held)));
@@ -146,7 +147,7 @@ impl Encoder<'_> {
 
     fn compute(&mut self, operation: &Operation) {
         let (destination, lanes, is_scalar) = self.destination(operation);
-        let channels: Option<SmallVec<[u8; 4]>> =
+        let channels: Option<ArrayVec<u8, 4>> =
             (0..lanes.len()).map(|position| channel(operation, position)).collect();
         let written = channels.as_ref().unwrap_or(&lanes);
         let mask = written.iter().fold(0, |mask, lane| mask | 1 << lane);
@@ -183,7 +184,7 @@ impl Encoder<'_> {
     }
 
     /// The register, the lane for each position of the result, and whether it is a scalar output.
-    fn destination(&self, operation: &Operation) -> (Option<Register>, SmallVec<[u8; 4]>, bool) {
+    fn destination(&self, operation: &Operation) -> (Option<Register>, ArrayVec<u8, 4>, bool) {
         let lane =
             |&lane: &Lane| lane.fixed_lane().or(lane.cell().map(|cell| self.allocation.homes[cell].lane));
         let lanes = operation.result.iter().filter_map(lane).collect();
@@ -232,10 +233,11 @@ impl Encoder<'_> {
                 && sources[number].register.file != File::Sampler
         };
         let lanewise = || (0..sources.len()).filter(|&number| is_lanewise(number));
-        let wanted: SmallVec<[Wanted; 3]> = lanewise().map(|number| sources[number].wanted).collect();
+        let wanted: ArrayVec<Wanted, 4> = lanewise().map(|number| sources[number].wanted).collect();
         let allowed = |number: usize| swizzles(self.limits, operation, number);
-        let mut parts =
-            lanewise().next().map_or([mask][..].into(), |first| allowed(first).split(mask, &wanted));
+        let mut parts = lanewise()
+            .next()
+            .map_or(ArrayVec::from_iter([mask]), |first| allowed(first).split(mask, &wanted));
         let own = || lanewise().filter(|&number| sources[number].register == destination);
         let reads = |part: u8| own().fold(0, |read, number| read | read_mask(sources[number].wanted, part));
         for done in 0..parts.len() {
@@ -324,7 +326,7 @@ impl Encoder<'_> {
         let is_model_1 = self.limits.model() == 1;
         let siblings =
             self.siblings.iter().rfind(|siblings| siblings.contains(&index)).filter(|_| !is_model_1);
-        let (cells, mut wanted) = (siblings.cloned().unwrap_or([index][..].into()), [None; 4]);
+        let (cells, mut wanted) = (siblings.cloned().unwrap_or(ArrayVec::from_iter([index])), [None; 4]);
         for (lane, &cell) in cells.iter().enumerate() {
             (self.addresses[lane], wanted[lane]) = (Some(cell), Some(self.allocation.homes[cell].lane));
         }

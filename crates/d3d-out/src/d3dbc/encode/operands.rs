@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
+use arrayvec::ArrayVec;
 use prismc_d3d::d3dbc::{self, File, Register, Relative};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Encoder;
 use crate::d3dbc::literals::Numbers;
@@ -22,7 +22,7 @@ pub(super) struct Operand {
     pub(super) modifier: Modifier,
 }
 
-pub(super) type Operands = SmallVec<[Operand; 4]>;
+pub(super) type Operands = ArrayVec<Operand, 4>;
 
 /// A copy of some lanes of a constant or an input.
 pub(super) struct Held {
@@ -71,10 +71,11 @@ pub(super) fn count_clashes(code: &Code) -> FxHashMap<Register, u32> {
             Lane::Literal(_) => Some(Register::new(File::Constant, u16::MAX)),
             _ => None,
         };
-        let ports: SmallVec<[Register; 3]> = operation.sources.iter().filter_map(port).collect();
+        let ports: ArrayVec<Register, 4> = operation.sources.iter().filter_map(port).collect();
         for own in &ports {
-            let clashes_here = ports.iter().any(|other| other.file == own.file && other != own);
-            *clashes.entry(*own).or_default() += u32::from(clashes_here);
+            if ports.iter().any(|other| other.file == own.file && other != own) {
+                *clashes.entry(*own).or_default() += 1;
+            }
         }
     }
     clashes
@@ -83,7 +84,7 @@ pub(super) fn count_clashes(code: &Code) -> FxHashMap<Register, u32> {
 impl Encoder<'_> {
     /// `written` is the lane that computes each position of the result.
     pub(super) fn operands(&mut self, operation: &Operation, written: &[u8]) -> Operands {
-        let (mut operands, mut literals) = (Operands::new(), SmallVec::<[(usize, Numbers); 3]>::new());
+        let (mut operands, mut literals) = (Operands::new(), ArrayVec::<(usize, Numbers), 4>::new());
         for source in &operation.sources {
             let mut lanes = [Lane::Unused; 4];
             match source.reading {
@@ -116,7 +117,7 @@ impl Encoder<'_> {
 
     /// Tells whether one register can hold them all.
     fn place_literals(&mut self, literals: &[(usize, Numbers)], operands: &mut Operands) -> bool {
-        let numbers: SmallVec<[Numbers; 3]> = literals.iter().map(|literal| literal.1).collect();
+        let numbers: ArrayVec<Numbers, 4> = literals.iter().map(|literal| literal.1).collect();
         let Some((register, lanes)) = self.literals.place(&numbers, self.position) else { return false };
         for (&(number, _), wanted) in literals.iter().zip(lanes) {
             (operands[number].register.index, operands[number].wanted) = (register, wanted);
@@ -127,7 +128,7 @@ impl Encoder<'_> {
     /// Leaves one register of each file to be read directly, and loads `a0` for it.
     pub(super) fn share_ports(&mut self, sources: &mut Operands) {
         for file in [File::Constant, File::Input, File::TEXTURE] {
-            let readers: SmallVec<[usize; 4]> =
+            let readers: ArrayVec<usize, 4> =
                 (0..sources.len()).filter(|&number| sources[number].register.file == file).collect();
             let reads = |number: usize| {
                 readers.iter().filter(|&&other| sources[other].port() == sources[number].port()).count()
@@ -137,10 +138,11 @@ impl Encoder<'_> {
                 let clashes = Reverse(self.clashes.get(&source.register));
                 (self.copy_of(source).is_none(), reads(number), source.index.is_some(), clashes)
             };
-            let Some(kept) = readers.iter().copied().max_by_key(worth).map(|kept| sources[kept].port())
+            let Some(kept) = (readers.len() > 1).then(|| readers.iter().copied().max_by_key(worth)).flatten()
             else {
                 continue;
             };
+            let kept = sources[kept].port();
             // Model 2 reads a constant at most twice.
             let mut left = if file == File::Constant && self.limits.model() == 2 { 2 } else { 4 };
             for number in readers {

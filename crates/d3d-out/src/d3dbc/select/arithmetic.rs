@@ -2,6 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
+use arrayvec::ArrayVec;
 use prismc_d3d::d3dbc::{Opcode, Register};
 use prismc_ir::{Op, Value};
 
@@ -94,7 +95,7 @@ impl Selector<'_> {
         let counts = |&position: &usize| {
             self.code.precise || !is_all(term(a, position), 0.0) && !is_all(term(b, position), 0.0)
         };
-        let terms: smallvec::SmallVec<[usize; 4]> = (0..a.lanes.len()).filter(counts).collect();
+        let terms: ArrayVec<usize, 4> = (0..a.lanes.len()).filter(counts).collect();
         let is_scattered = |source: Source| self.code.spread(source.lanes.pick(&terms)) == terms.len();
         if terms.len() < 3 || !self.code.precise && (is_scattered(a) || is_scattered(b)) {
             return terms.into_iter().fold(Vector::from(Lane::Literal(0)).into(), |sum, position| {

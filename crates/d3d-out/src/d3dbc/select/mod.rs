@@ -13,6 +13,7 @@ mod unsigned;
 
 use std::cell::OnceCell;
 
+use arrayvec::ArrayVec;
 use prismc_base::{Diagnostic, Error, Result};
 use prismc_d3d::d3dbc::{self, Opcode};
 use prismc_ir::{
@@ -134,7 +135,7 @@ impl Selector<'_> {
             (Op::Dot | Op::Any | Op::All, _) => self.reduce(instruction.op, operands).into(),
             (Op::FAdd | Op::Mad, _) if let Some(dots) = self.sum_as_dots(index, live) => dots,
             (op, _) if op.is_lanewise() => {
-                let mut sources: smallvec::SmallVec<[Source; 3]> =
+                let mut sources: ArrayVec<Source, 4> =
                     operands.iter().map(|&operand| self.source(operand, live)).collect();
                 let chosen =
                     self.reads_wrapped(op, operands).then(|| self.unwrap_sources(op, operands, &mut sources));

@@ -2,10 +2,10 @@
 
 mod peephole;
 
+use arrayvec::ArrayVec;
 use prismc_base::Model;
 use prismc_d3d::Keyword;
 use prismc_d3d::code::{self, File, Instruction, Opcode, Operand, Precise, Relative, ResultFlags, Selection};
-use smallvec::SmallVec;
 
 use super::Interface;
 use super::operator::{Code, Operation, Operator, Register};
@@ -51,7 +51,7 @@ impl Encoder<'_> {
         instruction.controls = controls;
         instruction.texel_offset = Some(texel_offset).filter(|&offset| offset != [0; 3]);
 
-        let lanes: SmallVec<[u8; 4]> = result.iter().map(|&lane| self.lane(lane)).collect();
+        let lanes: ArrayVec<u8, 4> = result.iter().map(|&lane| self.lane(lane)).collect();
         if let Some(&first) = result.first() {
             let (register, mask) =
                 (self.register(first), lanes.iter().fold(0, |mask, lane| mask | 1 << lane));
@@ -109,10 +109,10 @@ impl Encoder<'_> {
             Modifier { absolute: true, negate: false } => code::Modifier::Absolute,
             Modifier { absolute: true, negate: true } => code::Modifier::NegateAbsolute,
         };
-        let picks_channel = self.model >= Model(5, 0) && opcode.name().starts_with("gather4");
+        let picks_channel = || self.model >= Model(5, 0) && opcode.name().starts_with("gather4");
         match operand.file {
             file if is_scalar(file) => operand.select(Selection::Scalar),
-            File::Sampler if picks_channel => operand.lane(self.lane(first)),
+            File::Sampler if picks_channel() => operand.lane(self.lane(first)),
             _ if kind == code::Kind::Register && source.reading == Reading::Scalar => operand,
             _ if kind != code::Kind::Register && is_single => operand.lane(self.lane(first)),
             _ => operand.swizzle(placed.map(|lane| self.lane(if lane.is_used() { lane } else { first }))),

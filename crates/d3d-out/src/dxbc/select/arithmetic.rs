@@ -1,9 +1,9 @@
 //! Arithmetic on 32 bits.
 
+use arrayvec::ArrayVec;
 use prismc_base::{Model, Result};
 use prismc_d3d::code::{Opcode, Test};
 use prismc_ir::{Op, Value};
-use smallvec::SmallVec;
 
 use super::{Half, Selector, Site};
 use crate::dxbc::operator::{Operator, TRUE};
@@ -81,7 +81,7 @@ impl Selector<'_, '_> {
                 _ => Err(self.lacks(&format!("instruction for `{}`", site.op.name()))),
             };
         }
-        let sources: SmallVec<[Source; 4]> =
+        let sources: ArrayVec<Source, 4> =
             site.operands.iter().map(|&it| self.source(it, site.live)).collect();
         if matches!(site.op, Op::FAdd | Op::Mad)
             && let Some(dots) = self.sum_as_dots(site)

@@ -1,8 +1,8 @@
 //! Dot products, and the sums that are better off as such.
 
+use arrayvec::ArrayVec;
 use prismc_d3d::code::Opcode;
 use prismc_ir::Value;
-use smallvec::SmallVec;
 
 use super::{Selector, Site};
 use crate::machine::{Kind, Lane, Reading, Vector};
@@ -12,7 +12,7 @@ impl Selector<'_, '_> {
     pub(super) fn dot(&mut self, mut a: Vector, mut b: Vector) -> Vector {
         if !self.code.precise {
             let counts = |&at: &usize| a[at] != Lane::Literal(0) && b[at] != Lane::Literal(0);
-            let kept: SmallVec<[usize; 4]> = (0..a.len()).filter(counts).collect();
+            let kept: ArrayVec<usize, 4> = (0..a.len()).filter(counts).collect();
             (a, b) = (a.pick(&kept), b.pick(&kept));
         }
         if a.is_empty() {

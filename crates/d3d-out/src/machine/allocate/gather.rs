@@ -1,6 +1,7 @@
 //! Brings the lanes of each source into one register: by merging their groups where those fit, and
 //! otherwise by copying the lanes that are left over.
 
+use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
@@ -133,7 +134,7 @@ fn fill(groups: &mut Groups, group: GroupId, mut lanes: Vector, life: &Life) -> 
     let missing =
         partition((0..lanes.len()).filter(|&at| is_missing(lanes[at])), |a, b| lanes[a] == lanes[b]);
     let seats = (0..4).map(|track| Seat { group, track });
-    let free: smallvec::SmallVec<[Seat; 4]> = seats.filter(|&seat| groups.is_free(seat, life)).collect();
+    let free: ArrayVec<Seat, 4> = seats.filter(|&seat| groups.is_free(seat, life)).collect();
     if free.len() < missing.len() {
         return None;
     }

@@ -31,6 +31,17 @@ const ARRANGEMENTS: [Arrangement; 24] = {
     all
 };
 
+/// For a track and where it goes, a bit for each of the [`ARRANGEMENTS`] that lead it there.
+const LEADING: [[u32; 4]; 4] = {
+    let (mut sets, mut index) = ([[0; 4]; 4], 0);
+    while index < 4 * ARRANGEMENTS.len() {
+        let (number, track) = (index / 4, index % 4);
+        sets[track][ARRANGEMENTS[number][track] as usize] |= 1 << number;
+        index += 1;
+    }
+    sets
+};
+
 /// How far a group's tracks may be rearranged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rigidity {
@@ -50,20 +61,22 @@ pub(super) struct Group {
 impl Group {
     /// The ways to lay this group over some tracks so that no lives overlap.
     pub(super) fn fits(&self, tracks: &[Life; 4]) -> impl Iterator<Item = Arrangement> + use<> {
-        let mut blocked = [0u8; 4];
-        for (own, blocked) in self.tracks.iter().zip(&mut blocked).filter(|(own, _)| own.start().is_some()) {
-            *blocked = (0..4).filter(|&other| own.overlaps(&tracks[other])).map(|other| 1 << other).sum();
-            if *blocked == 15 {
-                break;
+        let mut left: u32 = match self.rigidity {
+            Rigidity::Free => (1 << ARRANGEMENTS.len()) - 1,
+            Rigidity::Pairs => 0b11,
+        };
+        for (own, leading) in self.tracks.iter().zip(&LEADING) {
+            if left != 0 && own.start().is_some() {
+                for (other, leading) in tracks.iter().zip(leading) {
+                    left &= if own.overlaps(other) { !leading } else { !0 };
+                }
             }
         }
-        let count = match self.rigidity {
-            _ if blocked.contains(&15) => 0,
-            Rigidity::Free => ARRANGEMENTS.len(),
-            Rigidity::Pairs => 2,
-        };
-        let is_free = move |to: &Arrangement| (0..4).all(|track| blocked[track] >> to[track] & 1 == 0);
-        ARRANGEMENTS[..count].iter().copied().filter(is_free)
+        std::iter::from_fn(move || {
+            let next = ARRANGEMENTS.get(left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some(*next)
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 //! wants some operands in certain lanes. Each group goes where its operations cost the least, given
 //! the groups that start earlier. Such a machine has few registers, and costs are ignored past them.
 
+use arrayvec::ArrayVec;
 use prismc_base::Arena;
 use smallvec::SmallVec;
 
@@ -62,15 +63,14 @@ fn cheapest(
     plenty: usize,
     mut cost: impl FnMut(usize, Arrangement) -> u32,
 ) -> (usize, Arrangement) {
-    let tracks: SmallVec<[usize; 4]> =
-        (0..4).filter(|&track| group.tracks[track].start().is_some()).collect();
+    let tracks: ArrayVec<usize, 4> = (0..4).filter(|&track| group.tracks[track].start().is_some()).collect();
     let (empty, count) = (Default::default(), registers.lives.len());
     let (mut least, mut best) = (u32::MAX, (0, [0; 4]));
     for number in 0..=count {
         if number == count && number >= plenty && least != u32::MAX {
             break;
         }
-        let mut fits: SmallVec<[Arrangement; 24]> =
+        let mut fits: ArrayVec<Arrangement, 24> =
             group.fits(registers.lives.get(number).unwrap_or(&empty)).collect();
         // A scalar leaves the low lanes to vectors.
         if let [only] = tracks[..] {
@@ -79,7 +79,7 @@ fn cheapest(
                 .filter_map(|lane| fits.iter().copied().find(|lanes| lanes[only] == lane))
                 .collect();
         }
-        let mut tried = SmallVec::<[u8; 24]>::new();
+        let mut tried = ArrayVec::<u8, 24>::new();
         for lanes in fits {
             let key = tracks.iter().fold(0, |key, &track| key << 2 | lanes[track]);
             if tried.contains(&key) {

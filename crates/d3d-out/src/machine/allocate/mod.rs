@@ -10,11 +10,11 @@ mod groups;
 mod guided;
 mod registers;
 
+use arrayvec::ArrayVec;
 use groups::{Group, GroupId, Groups, Rigidity};
 pub(crate) use guided::{Guide, Homes};
 use prismc_base::{Arena, Id};
 use registers::Registers;
-use smallvec::SmallVec;
 
 use super::liveness::{Life, Time, gather_time, lives};
 use super::{Cell, Code, Kind, Lane, Opcode, Operation, Origin, Positions, Vector, partition};
@@ -36,7 +36,7 @@ pub(crate) struct Allocation {
 impl Allocation {
     /// The positions of a copy that have to move, in a set for each register that they come from. The
     /// destination's own goes first, before the others overwrite it.
-    pub(crate) fn moves(&self, to: Vector, from: Vector) -> SmallVec<[Positions; 2]> {
+    pub(crate) fn moves(&self, to: Vector, from: Vector) -> ArrayVec<Positions, 4> {
         let home = |lane: Lane| lane.cell().map(|cell| self.homes[cell]);
         let register = |lane: Lane| home(lane).map(|home| home.register);
         let moved = from.positions().filter(|&at| home(from[at]) != home(to[at]));
@@ -119,7 +119,7 @@ fn coalesce(groups: &mut Groups, result: Vector, source: Vector) {
             let seats = pairs().map(|(to, from)| [groups.seat(from), groups.seat(to)]);
             let wishes =
                 seats.filter(|seats| seats[0].group == from).map(|seats| seats.map(|seat| seat.track));
-            groups.merge(from, to, &wishes.collect::<SmallVec<[_; 4]>>());
+            groups.merge(from, to, &wishes.collect::<ArrayVec<_, 4>>());
         }
     }
 }
