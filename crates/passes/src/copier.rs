@@ -13,7 +13,8 @@ pub(crate) struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     pub(crate) fn new(module: &'a mut Module, source: &'a Function) -> Self {
-        let (count, builder) = (source.instructions.len(), Builder::new(module, source.name.as_str()));
+        let (count, mut builder) = (source.instructions.len(), Builder::new(module, source.name.as_str()));
+        builder.function.instructions.reserve(count);
         Copier { builder, source, values: vec![Value::NONE; count], labels: vec![Label(0); count] }
     }
 

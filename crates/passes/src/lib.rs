@@ -127,21 +127,19 @@ fn lower_exits(module: &mut Module, mode: Mode<'_>, options: &mut Options) -> Re
     Ok(lowered)
 }
 
-/// Spares the copy where the function is as the last sweep left it, and has nothing dead.
 fn flatten_and_sweep(
     module: &mut Module,
     function: &mut Function,
     target: &Target,
     lowered: bool,
 ) -> Result<Function> {
-    let flattened = flatten::flatten(module, function, target);
-    let is_swept = !lowered && flattened.is_none();
-    let function = flattened.unwrap_or_else(|| std::mem::take(function));
-    let liveness = Liveness::new(module, &function);
-    if is_swept && sweep::is_clean(&function, &liveness) {
-        return Ok(function);
+    match flatten::flatten(module, function, target) {
+        None if !lowered => sweep::sweep_again(module, std::mem::take(function), target),
+        flattened => {
+            let function = flattened.as_ref().unwrap_or(function);
+            sweep::sweep(module, function, &Liveness::new(module, function), target)
+        }
     }
-    sweep::sweep(module, &function, &liveness, target)
 }
 
 /// Replaces each function with what `pass` makes of it.

@@ -32,8 +32,13 @@ pub(crate) fn sweep(
     Ok(sweeper.builder.finish())
 }
 
-/// Whether a function that has been swept has nothing dead, and so would come out as it is.
-pub(crate) fn is_clean(function: &Function, liveness: &Liveness) -> bool {
+/// For a function as a sweep has left it. Spares the copy if nothing has died.
+pub(crate) fn sweep_again(module: &mut Module, function: Function, target: &Target) -> Result<Function> {
+    let liveness = Liveness::new(module, &function);
+    if is_clean(&function, &liveness) { Ok(function) } else { sweep(module, &function, &liveness, target) }
+}
+
+fn is_clean(function: &Function, liveness: &Liveness) -> bool {
     function.instructions.iter().enumerate().all(|(index, instruction)| {
         let (live, operands) = (liveness.lanes(index), function.operands(instruction));
         match instruction.detail {

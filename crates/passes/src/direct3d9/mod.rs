@@ -37,7 +37,8 @@ use prismc_ir::{Module, Resource, Target, VariableId};
 
 pub use crate::counted::{Counted, MOST_TRIPS, Trips};
 use crate::specialize::{Mode, specialize};
-use crate::{Liveness, MOST_ROUNDS, bounds, check, must_unroll, rewrite, sweep::sweep};
+use crate::sweep::{sweep, sweep_again};
+use crate::{Liveness, MOST_ROUNDS, bounds, check, must_unroll, rewrite};
 pub use reads::number_at;
 pub use statics::{LONG_BRANCH, takes_a_slot};
 
@@ -94,7 +95,9 @@ fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Re
     rewrite(module, |module, _, function| Ok(jumps::simplify(module, function)))?;
     returns::unify(module);
     let (flow, fxc_limits) = (Flow::of(module.profile), rules.fxc_limits);
-    for round in 1..=MOST_ROUNDS {
+    let mut round = 0;
+    let liveness = loop {
+        round += 1;
         let mut again = specialize(
             module,
             Mode { target: &NEUTRAL, fxc_limits, reshape: true, expansion: crate::limits::EXPANSION },
@@ -109,14 +112,16 @@ fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Re
             again |= bounds::infer(module, module.entry, &liveness.outline, is_wanted)?;
         }
         if !again || round == MOST_ROUNDS {
-            check::source_rules(module, &[liveness], fxc_limits, diagnostics)?;
-            break;
+            break liveness;
         }
-    }
+    };
+    check::source_rules(module, std::slice::from_ref(&liveness), fxc_limits, diagnostics)?;
     unrolling::give_up(&mut module.functions[module.entry]);
-    // The first sweep folds, which may leave a load without a reader.
-    remove_dead_code(module)?;
-    remove_dead_code(module)
+    rewrite(module, |module, _, function| {
+        // A sweep folds, which may leave a load without a reader.
+        let swept = sweep(module, function, &liveness, &NEUTRAL)?;
+        sweep_again(module, swept, &NEUTRAL)
+    })
 }
 
 fn resource(module: &Module, id: VariableId) -> &Resource {
@@ -124,8 +129,5 @@ fn resource(module: &Module, id: VariableId) -> &Resource {
 }
 
 fn remove_dead_code(module: &mut Module) -> Result<()> {
-    rewrite(module, |module, _, function| {
-        let liveness = Liveness::new(module, function);
-        sweep(module, function, &liveness, &NEUTRAL)
-    })
+    rewrite(module, |module, _, function| sweep(module, function, &Liveness::new(module, function), &NEUTRAL))
 }
