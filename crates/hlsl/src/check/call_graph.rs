@@ -48,25 +48,10 @@ pub(super) enum Receiver {
 impl Checker<'_> {
     pub(super) fn finish_calls(&mut self) {
         let mut calls = std::mem::take(&mut self.graph.calls);
-        // Callees mostly come before their callers, and then one pass finds all that change memory.
-        self.pass_on_changes(&calls);
-        if self.graph.method_calls > 0 || self.pass_on_changes(&calls) {
-            self.settle_objects(&calls);
-            self.settle_memory(&calls);
-        }
+        self.settle_objects(&calls);
+        self.settle_memory(&calls);
         sort_by_key(&mut calls, |call| call.caller);
         self.graph.calls = calls;
-    }
-
-    /// Marks the callers of what changes memory. Returns whether any is new.
-    fn pass_on_changes(&mut self, calls: &[Call]) -> bool {
-        let mut is_new = false;
-        for call in calls {
-            if let Some(caller) = call.caller.filter(|_| self.program[call.callee].changes_memory) {
-                is_new |= !std::mem::replace(&mut self.program.functions[caller].changes_memory, true);
-            }
-        }
-        is_new
     }
 
     pub(super) fn report_endings(&mut self, entry: &Entry) {
