@@ -161,6 +161,40 @@ fn a_header_means_the_same_to_each_job_that_includes_it() {
 }
 
 #[test]
+fn a_file_that_was_checked_for_one_stage_is_right_for_the_next() {
+    const STAGES: &str = r#"#include "header.hlsli"
+        float4 vertex() : SV_Position { return color; }
+        float4 pixel() : SV_Target { return color; }
+        [domain("isoline"), partitioning("integer"), outputtopology("line"), outputcontrolpoints(1)]
+        [patchconstantfunc("factors")] float4 hull() : P { return color; }"#;
+    const HEADER: &str = "cbuffer B : REGISTERS { float4 color; }
+        void factors(out float edges[2] : SV_TessFactor) { edges[0] = 2; edges[1] = color.x; }";
+    let first = "#include \"header.hlsli\"\nfloat4 main() : SV_Target { return 1; }";
+    let folder = Folder::with(&[("first.hlsl", first), ("stages.hlsl", STAGES), ("header.hlsli", HEADER)]);
+    for registers in ["register(b1)", "register(vs, b2) : register(ps, b3) : register(hs, b4)"] {
+        let jobs = [
+            "first.hlsl -Tps_5_0",
+            "stages.hlsl -Tps_5_0 -Epixel",
+            "stages.hlsl -Tvs_5_0 -Evertex",
+            "stages.hlsl -Ths_5_0 -Ehull",
+        ]
+        .map(|job| format!("{job} '-DREGISTERS={registers}' --to dxbc"));
+        folder.write(
+            "list",
+            jobs.iter().zip(0..).map(|(job, number)| format!("{job} -o {number}\n")).collect::<String>(),
+        );
+        folder.run("build list -j 1", 0);
+        for (job, number) in jobs.iter().zip(0..) {
+            assert_eq!(
+                folder.read(&format!("{number}")),
+                folder.output_of(&format!("compile {job}")),
+                "{job}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_list_may_be_saved_as_windows_saves_it() {
     let folder = built();
     let text = "\u{feff}# Ünits\r\n.\\A.hlsl -T ps_5_0 -I .\\Second \\\r\n  -D FOG=1 -o out\\a.spv\r\n";

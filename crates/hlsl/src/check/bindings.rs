@@ -98,6 +98,7 @@ impl Checker<'_> {
             let overlaps = |other: Target| {
                 other == target || (!self.dialect.is_fxc() && (other == Target::All || target == Target::All))
             };
+            self.staged_registers += usize::from(matches!(target, Target::Stage(_) | Target::Profile(_)));
             let applies = match target {
                 Target::None => false,
                 Target::Stage(stage) if profile.model < Model(5, 1) => stage == profile.stage,

@@ -1,10 +1,10 @@
 //! The way in: whole files, and what is remembered of the last few.
 //!
 //! A file often has many entry points, each compiled in a job of its own. Checking takes most of a job's
-//! time and doesn't depend on the entry point, so it is done once for equal tokens and an equal dialect.
-//! Files that only start alike share their [`inert`] functions.
+//! time and doesn't depend on the entry point, so it is done once for equal tokens and an equal dialect, mostly
+//! for all stages. Files that only start alike share their [`inert`] functions.
 
-use prismc_base::{Diagnostic, Diagnostics, Interner, Stage, Symbol};
+use prismc_base::{Diagnostic, Diagnostics, Interner, Profile, Stage, Symbol};
 use prismc_preprocess::Token;
 
 use super::{Checker, Tables, inert};
@@ -29,6 +29,7 @@ pub struct Files {
 struct File {
     tokens: Vec<Token>,
     dialect: Dialect,
+    heeds_stage: bool,
     /// In order.
     inert: Vec<Extent>,
     /// Dropped when another source comes, which then gets memory that is still in the processor's cache.
@@ -55,16 +56,19 @@ impl Files {
         entry: &str,
         diagnostics: &mut Diagnostics,
     ) -> Option<(&Program, Entry)> {
+        // A hull shader names a second entry point in a string, and so may need any body.
         let name = interner.intern(entry.rsplit("::").next().unwrap_or(entry));
+        let root = (dialect.profile.stage != Stage::Hull).then_some(name);
         self.vocabulary.adopt(dialect, interner);
         self.recent.retain(|file| file.tokens.len() <= TOKENS_KEPT);
-        let equal = self.recent.iter().rposition(|file| file.dialect == *dialect && file.tokens == tokens);
+        let equal = self.recent.iter().rposition(|file| file.reads_alike(dialect) && file.tokens == tokens);
         let mut file = match equal.map(|index| self.recent.remove(index)) {
-            Some(file) if file.has_trees_for(name) => file,
+            Some(file) if file.has_trees_for(root) => file,
             // One that is back for another entry point is read whole, since more may follow.
             Some(_) => self.read(tokens, Vec::new(), interner, dialect, diagnostics)?,
             None => {
-                let skipped = self.skippable(&tokens, name, interner, dialect);
+                let skipped =
+                    root.map_or(Vec::new(), |root| self.skippable(&tokens, root, interner, dialect));
                 self.read(tokens, skipped, interner, dialect, diagnostics)?
             }
         };
@@ -86,11 +90,7 @@ impl Files {
         interner: &Interner,
         dialect: &Dialect,
     ) -> Vec<Extent> {
-        // A hull shader names a second entry point in a string.
-        let alike = self
-            .recent
-            .iter()
-            .filter(|file| file.dialect == *dialect && dialect.profile.stage != Stage::Hull);
+        let alike = self.recent.iter().filter(|file| file.reads_alike(dialect));
         let shared = alike.filter(|file| !file.inert.is_empty()).map(|file| {
             let length = inert::common_start(tokens, &file.tokens);
             &file.inert[..file.inert.partition_point(|function| function.end as usize <= length)]
@@ -133,14 +133,25 @@ impl Files {
         let has_classes = tables.program.types.structs.values().any(|class| !class.interfaces.is_empty());
         let mut inert = std::mem::take(&mut tables.graph.inert);
         inert.retain(|_| has_parsed_cleanly && !has_classes);
+        let heeds_stage = tables.staged_registers > 0;
         let trees = Some(Trees { skipped, warnings: own.into_vec(), syntax, tables });
-        Some(File { tokens, dialect: *dialect, inert, trees })
+        Some(File { tokens, dialect: *dialect, heeds_stage, inert, trees })
     }
 }
 
 impl File {
-    fn has_trees_for(&self, entry: Symbol) -> bool {
-        let is_entry = |function: &Extent| self.tokens[function.name as usize].text == entry;
-        self.trees.as_ref().is_some_and(|trees| !trees.skipped.iter().any(is_entry))
+    fn reads_alike(&self, dialect: &Dialect) -> bool {
+        let staged = Dialect {
+            profile: Profile { stage: dialect.profile.stage, ..self.dialect.profile },
+            ..self.dialect
+        };
+        *dialect == if self.heeds_stage { self.dialect } else { staged }
+    }
+
+    /// Without a `root`, every body is needed.
+    fn has_trees_for(&self, root: Option<Symbol>) -> bool {
+        let is_needed =
+            |function: &Extent| root.is_none_or(|root| self.tokens[function.name as usize].text == root);
+        self.trees.as_ref().is_some_and(|trees| !trees.skipped.iter().any(is_needed))
     }
 }

@@ -17,7 +17,7 @@ use crate::tree::FunctionId;
 
 /// The sizes of all that a body can add to for good.
 #[derive(PartialEq)]
-pub(super) struct Traces([usize; 9]);
+pub(super) struct Traces([usize; 10]);
 
 impl Checker<'_> {
     pub(super) fn traces(&self) -> Traces {
@@ -31,6 +31,7 @@ impl Checker<'_> {
             self.graph.method_calls,
             self.graph.names_of_mutable_globals,
             self.graph.computed_statics,
+            self.staged_registers,
         ])
     }
 

@@ -68,6 +68,8 @@ struct Tables {
     records: Arena<StructId, Record>,
     templates: Templates,
     graph: CallGraph,
+    /// How many `register`s name a stage. They and the entry point are all that is checked differently for another.
+    staged_registers: usize,
 }
 
 impl Tables {
@@ -85,9 +87,10 @@ impl Tables {
             parameters: Pool::with_capacity(syntax.parameters.len() + functions),
             ..Program::default()
         };
-        let (records, templates, graph) = Default::default();
+        let (records, templates, graph, staged_registers) = Default::default();
         let scopes = Scopes::new(interner, functions + syntax.declarators.len() / 2);
-        Self { program, scopes, signatures: Vec::with_capacity(functions).into(), records, templates, graph }
+        let signatures = Vec::with_capacity(functions).into();
+        Self { program, scopes, signatures, records, templates, graph, staged_registers }
     }
 }
 
@@ -100,6 +103,7 @@ struct Checker<'a> {
     records: Arena<StructId, Record>,
     templates: Templates,
     graph: CallGraph,
+    staged_registers: usize,
     /// The variables that a `for` has declared and leaked, in order.
     loop_variables: Vec<VariableId>,
     /// How deep the checker has recursed. Instantiation stacks one piece of source on another.
@@ -153,7 +157,7 @@ impl<'a> Checker<'a> {
         dialect: &Dialect,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
-        let Tables { program, scopes, signatures, records, templates, graph } = tables;
+        let Tables { program, scopes, signatures, records, templates, graph, staged_registers } = tables;
         Self {
             syntax,
             program,
@@ -163,6 +167,7 @@ impl<'a> Checker<'a> {
             records,
             templates,
             graph,
+            staged_registers,
             loop_variables: Vec::new(),
             depth: 0,
             expansion: Budget::new(EXPANSION),
@@ -183,8 +188,8 @@ impl<'a> Checker<'a> {
     }
 
     fn into_tables(self) -> Tables {
-        let Self { program, scopes, signatures, records, templates, graph, .. } = self;
-        Tables { program, scopes, signatures, records, templates, graph }
+        let Self { program, scopes, signatures, records, templates, graph, staged_registers, .. } = self;
+        Tables { program, scopes, signatures, records, templates, graph, staged_registers }
     }
 
     /// Runs `check` in another context.
