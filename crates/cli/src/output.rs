@@ -62,6 +62,8 @@ fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
             write_file(&path.with_file_name("").join(path.read_link()?), bytes)
         }
         Ok(_) => append(path, bytes),
+        #[cfg(target_os = "linux")]
+        Err(_) if create(path, bytes).is_ok() => Ok(()),
         Err(_) => replace(path, bytes),
     }
 }
@@ -69,6 +71,18 @@ fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// For a device, a pipe or a descriptor, which can't be replaced.
 fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::File::options().append(true).open(path)?.write_all(bytes)
+}
+
+/// Writes a file that has no name until it is whole, which most file systems allow. A draft with a name is made under the
+/// folder's lock, for which the threads of a build would queue.
+#[cfg(target_os = "linux")]
+fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+    use std::os::fd::AsRawFd;
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let mut file = fs::File::from(open(path.with_file_name("."), flags, Mode::from(0o666))?);
+    file.write_all(bytes)?;
+    Ok(linkat(CWD, format!("/proc/self/fd/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
 }
 
 /// Writes beside the file and renames, so that nobody ever sees a part of it.

@@ -59,6 +59,17 @@ fn a_write_that_stops_halfway_leaves_the_old_output() {
 
 #[cfg(unix)]
 #[test]
+fn a_process_that_is_killed_halfway_leaves_no_new_output() {
+    let folder = Folder::with(&[("a.hlsl", &"word ".repeat(10_000))]);
+    let script = "ulimit -c 0; ulimit -f 1; exec \"$0\" preprocess a.hlsl -o out";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_prismc")]).current_dir(folder.path(""));
+    assert_eq!(shell.status().unwrap().code(), None);
+    assert!(!folder.path("out").exists());
+}
+
+#[cfg(unix)]
+#[test]
 fn a_link_stays_a_link() {
     let folder = Folder::with(&[("a.hlsl", "word"), ("real", "old")]);
     std::os::unix::fs::symlink("real", folder.path("link")).unwrap();
