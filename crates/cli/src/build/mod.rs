@@ -1,5 +1,6 @@
 //! `prismc build`: many jobs in one process.
 
+mod core;
 mod list;
 mod permutations;
 mod queue;
@@ -13,6 +14,7 @@ use std::{fs, thread};
 
 use prismc::Compiler;
 
+use self::core::Core;
 use self::list::{Job, List};
 use self::queue::Queue;
 use self::state::{Record, State};
@@ -98,7 +100,14 @@ impl Build<'_> {
         };
         thread::scope(|scope| {
             let spawn = |thread| {
-                thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || work(thread)).ok()
+                let parent = Core::current();
+                let other = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, move || {
+                    parent.leave();
+                    work(thread)
+                });
+                // If it waits behind this thread, it needs a turn to leave.
+                thread::yield_now();
+                other.ok()
             };
             let others: Vec<_> = (1..threads).map_while(spawn).collect();
             let mut outcomes = work(0);
