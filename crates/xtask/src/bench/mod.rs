@@ -8,9 +8,9 @@ mod glslang;
 
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -31,7 +31,8 @@ pub(crate) struct Arguments {
     /// Our d3dcompiler_47.dll, to time in the place of Microsoft's
     #[arg(long)]
     dll: Option<PathBuf>,
-    /// Each time is the least of this many runs, and for Microsoft's compilers of half as many
+    /// A job's time is the least of this many runs, or half as many for Microsoft's compilers. A whole build is seldom
+    /// undisturbed, and gets four times as many
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     #[command(flatten)]
@@ -112,7 +113,7 @@ impl Bench {
         let translate = |job: &Job| vec![job.file(&theirs, "bin")];
         let (accepted, _) = self.accepted("Microsoft's bytecode to SPIR-V", &timed, &translate)?;
         if !accepted.is_empty() {
-            let time = milliseconds(self.build(&accepted, &translate, 1)?.wall);
+            let time = milliseconds(self.build(&accepted, &translate)?.wall);
             println!("    {time:.1} ms, or {:.3} ms a job", time / accepted.len() as f64);
             self.worst_job(&accepted, &translate)?;
             if let Some(vkd3d) = &self.arguments.vkd3d {
@@ -129,12 +130,8 @@ impl Bench {
             return Ok(jobs);
         }
         let unshared = sharing_no_file(&jobs, &depfiles)?;
-        let one_thread = self.beside_peer("all jobs", &jobs, route)?;
-        let two_threads = self.build(&without_slowest_tenth(&jobs), route, 2)?;
-        println!(
-            "    -j 2 is {:.2} times as fast as -j 1",
-            one_thread.wall.div_duration_f64(two_threads.wall)
-        );
+        self.beside_peer("all jobs", &jobs, route)?;
+        self.on_two_cores(&without_slowest_tenth(&jobs), route)?;
         self.beside_peer("jobs that share no file", &unshared, route)?;
         self.worst_job(&jobs, route)?;
         Ok(jobs)
@@ -174,26 +171,61 @@ impl Bench {
         Ok((accepted, folder))
     }
 
-    fn beside_peer(&self, title: &str, jobs: &[Timed], route: Route) -> Result<Time> {
+    fn beside_peer(&self, title: &str, jobs: &[Timed], route: Route) -> Result<()> {
         let jobs = without_slowest_tenth(jobs);
-        let (ours, theirs) = (self.build(&jobs, route, 1)?, jobs.iter().map(|(_, time)| time).sum::<f64>());
+        let (ours, theirs) = (self.build(&jobs, route)?, jobs.iter().map(|(_, time)| time).sum::<f64>());
         let (wall, processor) = (milliseconds(ours.wall), milliseconds(ours.processor));
         println!(
             "    {title} ({} timed): {wall:.1} ms ({processor:.1} on the processor) beside {theirs:.0} ms: {:.1} times as fast",
             jobs.len(),
             theirs / wall
         );
-        Ok(ours)
+        Ok(())
     }
 
-    fn build(&self, jobs: &[Timed], route: Route, threads: u32) -> Result<Time> {
-        let time = self.prismc.time(self.arguments.runs, || {
-            let folder = self.new_folder()?;
-            let list = write_list(&folder, jobs.iter().map(|(job, _)| line(job, route, &folder)))?;
-            Ok(["build".to_owned(), list, format!("-j{threads}")])
-        })?;
+    /// The speed of a shared core drifts, and two are less often at their best than one. So this takes the median
+    /// gain of runs that follow each other. Two processes that share nothing show what the machine allows.
+    fn on_two_cores(&self, jobs: &[Timed], route: Route) -> Result<()> {
+        let prismc = &self.prismc;
+        let seconds =
+            |command: [String; 3]| prismc.time(1, || Ok(&command)).map(|time| time.wall.as_secs_f64());
+        let (mut threads, mut processes) = (Vec::new(), Vec::new());
+        for _ in 0..self.builds() {
+            let [alone, threaded, left, right] =
+                [1, 2, 1, 1].map(|threads| self.command(jobs, route, threads));
+            let (alone, threaded) = (seconds(alone?)?, seconds(threaded?)?);
+            let (left, right) = thread::scope(|scope| {
+                let other = scope.spawn(|| seconds(left?));
+                (right.and_then(seconds), other.join().expect("timing doesn't panic"))
+            });
+            threads.push(alone / threaded);
+            processes.push(alone / left? + alone / right?);
+        }
+        let [threads, processes] = [threads, processes].map(|mut gains| {
+            gains.sort_by(f64::total_cmp);
+            gains[gains.len() / 2]
+        });
+        println!(
+            "    -j 2 is {threads:.2} times as fast as -j 1; two processes together do {processes:.2} times as much as one"
+        );
+        Ok(())
+    }
+
+    fn builds(&self) -> u32 {
+        4 * self.arguments.runs
+    }
+
+    fn build(&self, jobs: &[Timed], route: Route) -> Result<Time> {
+        let time = self.prismc.time(self.builds(), || self.command(jobs, route, 1))?;
         ensure!(time.succeeded, "a build failed that had succeeded before");
         Ok(time)
+    }
+
+    /// The arguments of a build into a new folder.
+    fn command(&self, jobs: &[Timed], route: Route, threads: u32) -> Result<[String; 3]> {
+        let folder = self.new_folder()?;
+        let list = write_list(&folder, jobs.iter().map(|(job, _)| line(job, route, &folder)))?;
+        Ok(["build".to_owned(), list, format!("-j{threads}")])
     }
 
     /// Each job as a process of its own.
