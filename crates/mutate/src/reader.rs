@@ -100,10 +100,6 @@ fn to_every_format(source: &Source, mut options: Options) -> Result<bool> {
         let unshifted = Options::from_flags(&["--conventions", "dxc"])?;
         let read_back = read(&Options::default()).or_else(|_| read(&unshifted));
         let module = read_back.map_err(|error| anyhow!("{}", error.diagnostics[0].message()));
-        // We write the status of a read from a buffer, but don't read it.
-        if module.as_ref().is_err_and(|error| error.to_string().contains("a buffer's memory is mapped")) {
-            return Ok(true);
-        }
         prismc_testkit::validate(&module.context("our bytecode is refused")?.code).context("our bytecode")?;
     }
     Ok(true)

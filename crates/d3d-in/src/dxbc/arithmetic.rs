@@ -2,7 +2,7 @@
 
 use prismc_base::{Result, Stage};
 use prismc_d3d::code::{Instruction, Kind, Modifier, Opcode};
-use prismc_ir::{Detail, Effect, Op, Scalar, Signature, Type, Value, Values};
+use prismc_ir::{Effect, Op, Scalar, Signature, Value, Values};
 
 use super::Lifter;
 use super::lanes::{self, Lanes};
@@ -120,7 +120,7 @@ impl Lifter<'_, '_> {
             }
             CheckAccessMapped => {
                 let status = self.read(&sources[0], 1, Scalar::I32)?;
-                let is_mapped = self.builder.emit(Op::IsResident, Type::BOOL, &[status], Detail::None);
+                let is_mapped = self.builder.with_bits(Op::INe, status, 0);
                 return Ok(Lanes::from_elem((is_mapped, 0), mask.count_ones() as usize));
             }
             opcode => {

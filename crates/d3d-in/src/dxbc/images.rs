@@ -1,4 +1,7 @@
 //! Sampling, loading, storing and measuring textures and typed buffers.
+//!
+//! Only `check_access_mapped` may look at the status of a read. Here the status is the answer to that question,
+//! so it passes through registers as any number does.
 
 use prismc_base::{Result, Stage};
 use prismc_d3d::Keyword;
@@ -127,10 +130,10 @@ impl Lifter<'_, '_> {
             match self.resource(resource, &[if is_uav { File::Uav } else { File::Resource }])? {
                 (handle, Shape::Image(image)) => (handle, image),
                 (buffer, Shape::Registers) => {
-                    refuse_status(instruction)?;
                     let index = self.read(address, 1, Scalar::I32)?;
                     let register = self.builder.load(Type::new(Scalar::F32, 4), buffer, &[index]);
-                    return self.write_swizzled(instruction, resource, &lanes::split(register));
+                    self.write_swizzled(instruction, resource, &lanes::split(register))?;
+                    return self.write_mapped(instruction);
                 }
                 _ => return require_fit(false, instruction),
             };
@@ -166,12 +169,21 @@ impl Lifter<'_, '_> {
         resource: &Operand,
         read: impl FnOnce(&mut Builder<'_>) -> Value,
     ) -> Result<()> {
-        let feedback = instruction.destinations().get(1).filter(|status| written(status).is_some());
+        let feedback = feedback(instruction);
         let texel = self.builder.with_flags(feedback.map_or(Flags::empty(), |_| Flags::SPARSE), read);
-        let status = feedback.map(|_| self.builder.emit(Op::Status, Type::I32, &[texel], Detail::None));
+        let status = feedback.map(|_| {
+            let status = self.builder.emit(Op::Status, Type::I32, &[texel], Detail::None);
+            self.builder.emit(Op::IsResident, Type::BOOL, &[status], Detail::None)
+        });
         let whole: Lanes = (0..4).map(|lane| (texel, lane % texel.ty().lanes)).collect();
         self.write_swizzled(instruction, resource, &whole)?;
         feedback.zip(status).map_or(Ok(()), |(feedback, status)| self.write_everywhere(feedback, status))
+    }
+
+    /// The status of a read that can't tell. Vulkan tells whether memory is mapped only for images.
+    pub(super) fn write_mapped(&mut self, instruction: &Instruction) -> Result<()> {
+        let mapped = self.builder.bool(true);
+        feedback(instruction).map_or(Ok(()), |feedback| self.write_everywhere(feedback, mapped))
     }
 
     pub(super) fn query(&mut self, instruction: &Instruction) -> Result<()> {
@@ -299,10 +311,7 @@ impl Lifter<'_, '_> {
     }
 }
 
-/// Vulkan tells whether memory is mapped only for images.
-pub(super) fn refuse_status(instruction: &Instruction) -> Result<()> {
-    match instruction.destinations().get(1).and_then(written) {
-        Some(_) => Err(unsupported("asking whether a buffer's memory is mapped is not supported")),
-        None => Ok(()),
-    }
+/// Where the status of a read goes, if anywhere.
+fn feedback(instruction: &Instruction) -> Option<&Operand> {
+    instruction.destinations().get(1).filter(|status| written(status).is_some())
 }

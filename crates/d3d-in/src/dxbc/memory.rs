@@ -5,7 +5,7 @@ use prismc_d3d::Keyword;
 use prismc_d3d::code::{File, Instruction, Opcode, Operand, SyncFlags};
 use prismc_ir::{AtomicOp, Barrier, Detail, Op, Scalar, Type, Value, Values};
 
-use super::images::{coordinate_mask, refuse_status};
+use super::images::coordinate_mask;
 use super::lanes::{self, Lanes};
 use super::operands::{picks, written};
 use super::resources::Shape;
@@ -39,10 +39,10 @@ fn atomic_op(opcode: Opcode) -> AtomicOp {
 
 impl Lifter<'_, '_> {
     pub(super) fn load_words(&mut self, instruction: &Instruction) -> Result<()> {
-        refuse_status(instruction)?;
         let (resource, sources) = instruction.sources().split_last().expect("its row has one");
         let target = self.resource(resource, &[File::Resource, File::Uav, File::GroupShared])?;
         let address = self.address_from(instruction, target, sources)?;
+        self.write_mapped(instruction)?;
         let Some(mask) = written(&instruction.operands[0]) else { return Ok(()) };
         // Only the words that are wanted: one past the end could make the whole load give zeros.
         let wanted = picks(resource, mask).iter().fold(0_u8, |wanted, word| wanted | 1 << word);
