@@ -1,9 +1,10 @@
 //! Unsigned constants of 2^31 and more.
 //!
 //! The IR's integers have no sign, so `0xffffffff` becomes the float -1. It is *wrapped*, and so is what may
-//! hold it after selects and jumps. An unsigned op adds 2^32 to such an operand where it is negative.
+//! hold it after selects, jumps and reads from a table. An unsigned op adds 2^32 to such an operand where it is negative.
 
-use prismc_ir::{Function, Module, Op, Outline, Scalar, Value};
+use prismc_base::Id;
+use prismc_ir::{Function, Module, Op, Outline, Scalar, Storage, Value, Variable};
 
 use super::{Selector, filled};
 use crate::machine::Source;
@@ -71,10 +72,19 @@ fn is_wrapped_constant(module: &Module, value: Value) -> bool {
 fn trace(module: &Module, function: &Function, outline: &Outline) -> Vec<bool> {
     let count = function.instructions.len();
     let (mut receivers, mut pending) = (vec![Vec::new(); count], Vec::new());
+    let holds_wrapped = |variable: &Variable| matches!(&variable.storage, Storage::Table(leaves) if leaves.iter().any(|&leaf| is_wrapped_constant(module, leaf)));
+    let tables: Vec<_> = module.variables.values().map(holds_wrapped).collect();
     for (index, instruction) in function.instructions.iter().enumerate() {
         let marker = outline.destination(function, index);
-        let passes_on =
-            matches!(instruction.op, Op::Shuffle | Op::Select | Op::UMin | Op::UMax | Op::Parameter);
+        let passes_on = matches!(
+            instruction.op,
+            Op::Shuffle | Op::Select | Op::UMin | Op::UMax | Op::Parameter | Op::Extract | Op::Insert
+        );
+        if instruction.op == Op::Load
+            && function.operands(instruction)[0].variable().is_some_and(|id| tables[id.index()])
+        {
+            pending.push(index);
+        }
         for (place, &operand) in function.operands(instruction).iter().enumerate() {
             let Some(receiver) = marker.map(|marker| marker + 1 + place).or(passes_on.then_some(index))
             else {
