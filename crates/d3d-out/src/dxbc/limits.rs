@@ -134,6 +134,10 @@ pub(super) fn check_binding(profile: Profile, binding: &Binding<'_>) -> Result<(
             return refuse("writable cube or multisampled textures");
         }
         _ if resource.image.texel.scalar().bits() == 16 => return refuse("textures of 16-bit types"),
+        // The last number stands for a range without an end.
+        _ if binding.register.checked_add(binding.count().max(1)).is_none() => {
+            return refuse("resources that reach register 4294967295");
+        }
         _ if profile.model >= Model(5, 1) => return Ok(()),
         _ if resource.register.space > 0 => return refuse("resources in other register spaces"),
         _ if profile.model == Model(4, 0) && binding.dimension() == Dimension::TextureCubeArray => {
