@@ -172,11 +172,14 @@ fn bit_field(context: &mut Context<'_, '_>, op: Op) -> Result<Value> {
     Ok(context.builder.select(is_whole, whole, field))
 }
 
-/// What is too small for a normal half becomes zero.
+/// What is too small for a normal half becomes zero, and what is too large infinite.
 fn quantize<'b>(x: &[Term<'b>]) -> Term<'b> {
     const LEAST_NORMAL_HALF: f64 = 1.0 / 16384.0;
+    const BEYOND_HALVES: f64 = 65520.0;
     let rounded = x[0].convert(Op::PackHalf, Scalar::I32).convert(Op::UnpackHalf, Scalar::F32);
     let signed_zero = (x[0].bits() & (1 << 31)).convert(Op::Bitcast, Scalar::F32);
+    let infinity = (signed_zero.bits() | 0x7f80_0000).convert(Op::Bitcast, Scalar::F32);
+    let rounded = x[0].abs().at_least(BEYOND_HALVES).choose(infinity, rounded);
     x[0].abs().below(LEAST_NORMAL_HALF).choose(signed_zero, rounded)
 }
 
