@@ -25,13 +25,20 @@ type Decorations = SmallVec<[(Decoration, u32); 2]>;
 pub(crate) struct Annotations {
     names: FxHashMap<Target, String>,
     decorations: FxHashMap<Target, Decorations>,
+    /// Whether any member of a struct is `Volatile` or `Coherent`.
+    pub(crate) has_volatile_members: bool,
     budget: Budget,
 }
 
 impl Annotations {
     pub(crate) fn new() -> Self {
         let budget = Budget::new(limits::DECORATIONS);
-        Self { names: FxHashMap::default(), decorations: FxHashMap::default(), budget }
+        Self {
+            names: FxHashMap::default(),
+            decorations: FxHashMap::default(),
+            has_volatile_members: false,
+            budget,
+        }
     }
 
     pub(crate) fn read(&mut self, Instruction { op, mut operands, .. }: Instruction<'_>) -> Result<()> {
@@ -70,6 +77,8 @@ impl Annotations {
         if matters(decoration)? && !is_promise && !self.has(target, decoration) {
             self.decorations.entry(target).or_default().push((decoration, operand));
         }
+        self.has_volatile_members |=
+            target.1.is_some() && matches!(decoration, Decoration::Volatile | Decoration::Coherent);
         self.budget.spend(1, Span::NONE)
     }
 

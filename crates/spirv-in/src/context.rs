@@ -12,7 +12,7 @@ use crate::limits;
 use crate::sections::{EntryPoint, Sections};
 use crate::tables::Tables;
 use crate::types::{LeafTypes, Shape, Types};
-use crate::values::Definitions;
+use crate::values::{Definition, Definitions};
 
 /// So many of these cost as much of the budget as an instruction does.
 const OPERANDS_PER_UNIT: usize = 8;
@@ -103,9 +103,12 @@ impl<'a, 'm> Context<'a, 'm> {
     /// The next operand's type and leaves.
     pub(crate) fn aggregate(&mut self) -> Result<(Id, Values)> {
         let id = self.operands.word()?;
-        let ty = self.values.get(id)?.ty;
+        let Definition { ty, ref pointer, .. } = *self.values.get(id)?;
         if self.types.is_logical_pointer(ty) {
             return Err(unsupported("a variable pointer"));
+        }
+        if pointer.is_some_and(|pointer| pointer.needs_matrix_layout(&self.types)) {
+            return Err(unsupported("passing on a pointer into a row-major matrix"));
         }
         self.spend(self.types.parts(ty)? - 1)?;
         Ok((ty, self.values.leaves(&mut self.builder, id)?))

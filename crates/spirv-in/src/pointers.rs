@@ -12,7 +12,7 @@ use crate::binary::Id;
 use crate::context::Context;
 use crate::error::{invalid, require, unsupported};
 use crate::interface;
-use crate::types::{MatrixLayout, Shape};
+use crate::types::{MatrixLayout, Shape, Types};
 
 /// All about a pointer that is known at compile time.
 #[derive(Clone, Copy)]
@@ -59,6 +59,13 @@ fn has_explicit_layout(class: StorageClass) -> bool {
     matches!(class, Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer)
 }
 
+impl Pointer {
+    /// Whether its type alone doesn't tell where the pointee's numbers lie.
+    pub(crate) fn needs_matrix_layout(&self, types: &Types) -> bool {
+        self.matrix.is_row_major && !types.leaf(self.pointee).is_ok_and(|ty| ty.lanes == 1)
+    }
+}
+
 impl Place {
     pub(crate) fn new(root: Root, class: StorageClass, pointee: Id) -> Place {
         let pointer = Pointer {
@@ -78,7 +85,12 @@ impl Place {
         let definition = context.values.get(id)?;
         let pointer = match (definition.pointer, context.types.shape(definition.ty)?) {
             (Some(pointer), _) => pointer,
-            (None, Shape::Pointer { class, pointee }) => Place::new(Root::Address, class, pointee).pointer,
+            (None, Shape::Pointer { class, pointee }) => {
+                // It came through a phi, a call or memory, and may lead into any member unless it is of a block.
+                let is_volatile = context.annotations.has_volatile_members
+                    && !context.annotations.has(pointee, Decoration::Block);
+                Pointer { is_volatile, ..Place::new(Root::Address, class, pointee).pointer }
+            }
             _ => return Err(invalid(format!("%{id} is not a pointer"))),
         };
         Ok(Place { pointer, path: context.values.leaves(&mut context.builder, id)? })
