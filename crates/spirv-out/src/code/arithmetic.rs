@@ -4,7 +4,7 @@ use prismc_ir::{Flags, Instruction, Op, Scalar, Type, Value};
 use spirv::{Decoration, GLOp, Op as Spv};
 
 use super::lanes::{lane, scalar_operand};
-use crate::binary::{Id, Ids};
+use crate::binary::{Assembler, Id, Ids};
 use crate::writer::Writer;
 
 /// How an op is written.
@@ -141,7 +141,8 @@ pub(super) fn write(writer: &mut Writer<'_>, instruction: &Instruction, operands
         }
         (Op::UMulHigh | Op::SMulHigh, _) => return Some(high_product(writer, op, ty, operands)),
         (Op::UBitExtract | Op::SBitExtract | Op::BitInsert | Op::PackHalf | Op::UnpackHalf, _) => {
-            let lanes: Ids = (0..ty.lanes).map(|place| one_lane(writer, op, operands, place)).collect();
+            let lanes: Ids =
+                (0..ty.lanes).map(|place| one_lane(writer, instruction, operands, place)).collect();
             return Some(writer.out.construct(ty, &lanes));
         }
         _ => {
@@ -191,21 +192,32 @@ fn high_product(writer: &mut Writer<'_>, op: Op, ty: Type, operands: &[Value]) -
 }
 
 /// One lane of an op that SPIR-V doesn't have for vectors.
-fn one_lane(writer: &mut Writer<'_>, op: Op, operands: &[Value], place: u8) -> Id {
+fn one_lane(writer: &mut Writer<'_>, instruction: &Instruction, operands: &[Value], place: u8) -> Id {
     let operands: Ids = operands.iter().map(|&operand| lane(writer, operand, place)).collect();
     let (out, pair) = (&mut writer.out, Type::F32.with_lanes(2));
-    match op {
+    let unpack = |out: &mut Assembler, half: Id| {
+        let halves = out.standard(GLOp::UnpackHalf2x16, pair, &[half]);
+        out.lane(halves, pair, 0)
+    };
+    match instruction.op {
         Op::UBitExtract => out.emit(Spv::BitFieldUExtract, Type::I32, &operands),
         Op::SBitExtract => out.emit(Spv::BitFieldSExtract, Type::I32, &operands),
         Op::BitInsert => out.emit(Spv::BitFieldInsert, Type::I32, &operands),
         Op::PackHalf => {
             let zero = out.float(Type::F32, 0.0);
             let halves = out.construct(pair, &[operands[0], zero]);
-            out.standard(GLOp::PackHalf2x16, Type::I32, &[halves])
+            let half = out.standard(GLOp::PackHalf2x16, Type::I32, &[halves]);
+            if instruction.flags.contains(Flags::UNCHECKED) {
+                return half;
+            }
+            // Direct3D rounds toward zero, so a finite number never becomes infinite. A driver may round either way.
+            let magnitudes =
+                [unpack(out, half), operands[0]].map(|x| out.standard(GLOp::FAbs, Type::F32, &[x]));
+            let has_grown = out.emit(Spv::FOrdGreaterThan, Type::BOOL, &magnitudes);
+            let one = out.u32(1);
+            let smaller = out.emit(Spv::ISub, Type::I32, &[half, one]);
+            out.emit(Spv::Select, Type::I32, &[has_grown, smaller, half])
         }
-        _ => {
-            let halves = out.standard(GLOp::UnpackHalf2x16, pair, &operands);
-            out.lane(halves, pair, 0)
-        }
+        _ => unpack(out, operands[0]),
     }
 }
