@@ -126,3 +126,32 @@ fn an_array_of_typed_constant_buffers_keeps_its_members_in_bytecode() {
         assert_eq!(members, json!([["color", 0], ["tag", 12]]), "{line}");
     }
 }
+
+/// The registers are those of Microsoft's listings.
+#[test]
+fn arrays_and_matrices_are_packed_as_each_compiler_does() {
+    let check = |profile: &str, attributes: &str, fields: &str, expected: &str| {
+        let text = format!(
+            "struct Pair {{ float a; row_major float3x2 b; }}; struct Input {{ {fields} }};
+            {attributes} float4 main(Input input) : {} {{ return 0; }}",
+            if attributes.is_empty() { "SV_Target" } else { "SV_Position" }
+        );
+        let reflection = reflect(&Folder::with(&[("a.hlsl", &text)]), &format!("a.hlsl -T {profile}"));
+        let place =
+            |input: &Value| format!("{}.{}", input["register"]["index"], input["register"]["component"]);
+        let places: Vec<_> = reflection["inputs"].as_array().unwrap().iter().map(place).collect();
+        assert_eq!(places.join(" "), expected, "{fields}");
+    };
+    check("ps_6_0", "", "float a : A; float b : B; float2 c[3] : C;", "0.0 0.1 0.2 1.2 2.2");
+    check("ps_6_0", "", "uint3 a[2] : A; bool b : SV_IsFrontFace;", "0.0 1.0 2.0");
+    check("ps_6_0", "", "float a : SV_ClipDistance; float b : SV_CullDistance;", "0.0 0.1");
+    check(
+        "ds_6_0",
+        "[domain(\"tri\")]",
+        "float2 a[3] : A; float b[3] : SV_TessFactor; float2 c : C; float d : SV_InsideTessFactor;",
+        "0.0 1.0 2.0 0.3 1.3 2.3 3.0 3.2",
+    );
+    // DXC takes no doubles here. Each of these needs two registers.
+    check("ps_6_0", "", "double4 a[2] : A;", "0.0 2.0");
+    check("ps_5_0", "", "Pair a[2] : A; float b : B;", "0.0 1.0 2.0 3.0 4.0 0.2 1.2 2.2 0.1");
+}

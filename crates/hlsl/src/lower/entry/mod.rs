@@ -57,8 +57,8 @@ struct Element {
     standing: Standing,
     /// Whether it takes a new register.
     starts_row: bool,
-    /// How many vectors are placed with it: all of a matrix for its first, and none for the others.
-    rows: u8,
+    /// The number of the first varying of those that stand in a run of registers with it.
+    run: u32,
     span: Span,
 }
 

@@ -1,8 +1,9 @@
 //! Gives each varying its register and lanes, as FXC does, or a location of its own, as DXC does.
 //!
 //! In the order of declaration, each joins a register that has room and is interpolated the same way:
-//! FXC takes the emptiest, and DXC the first. An array or, in FXC, a struct starts new registers, whose
-//! other lanes stay open. So does a matrix, unless FXC finds room for it in a run of registers.
+//! FXC takes the one with the lowest free lane, and DXC the first. A matrix takes the same lanes of a run of
+//! registers, and so does an array in DXC. In FXC an array or a struct starts new registers, whose other lanes
+//! stay open.
 
 use prismc_base::{Model, sort_by, sort_by_key};
 use prismc_ir::{Builtin, Interpolation, Module, Packing, Sampling, Storage, Varying};
@@ -14,18 +15,24 @@ use super::semantics::{Boundary, Standing};
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
     Interpolated(Interpolation, Sampling, u32),
-    /// Clip and cull distances, which DXC also keeps apart from each other.
-    Distances(Option<Builtin>),
+    /// Clip and cull distances.
+    Distances,
     /// What FXC knows not to come from an earlier stage.
     Rasterized,
 }
 
 struct Row {
     class: Class,
-    filled: u8,
+    /// A bit for each lane that is taken.
+    taken: u8,
     /// Within a register, system values follow the others, and generated ones come last.
     rank: u8,
-    has_tess_factor: bool,
+    /// The run of the tessellation factor in it.
+    factors: Option<u32>,
+    /// Whether a run passes through it, which DXC keeps system values out of.
+    is_indexed: bool,
+    /// Whether a run goes on into the next register.
+    continues: bool,
 }
 
 fn varying<'m>(module: &'m mut Module, element: &Element) -> &'m mut Varying {
@@ -40,17 +47,18 @@ pub(super) fn pack(module: &mut Module, elements: &[Element]) {
     let signature = |element: &Element| (element.site.boundary.bits(), element.site.stream);
     let mut order: Vec<_> = elements.iter().collect();
     order.retain(|element| matches!(element.standing, Standing::Packed | Standing::Generated));
-    sort_by_key(&mut order, |element| (signature(element), comes_last(element, as_fxc)));
+    sort_by_key(&mut order, |element| (signature(element), comes_last(element, as_fxc), element.run));
     for members in order.chunk_by(|left, right| signature(left) == signature(right)) {
-        let (mut rows, mut previous) = (Vec::new(), Packing::default());
-        for element in members {
-            let varying = varying(module, element);
-            previous = match element.site.boundary {
-                Boundary::PIXEL_OUT => Packing { row: varying.index, lane: 0 },
-                _ if as_fxc && element.rows == 0 => Packing { row: previous.row + 1, ..previous },
-                _ => place(&mut rows, element, varying, as_fxc),
-            };
-            varying.register = Some(previous);
+        let mut rows = Vec::new();
+        for run in members.chunk_by(|left, right| left.run == right.run) {
+            let first = place(&mut rows, run[0], varying(module, run[0]), run.len(), as_fxc);
+            for (element, row) in run.iter().zip(first.row..) {
+                let varying = varying(module, element);
+                varying.register = Some(match element.site.boundary {
+                    Boundary::PIXEL_OUT => Packing { row: varying.index, lane: 0 },
+                    _ => Packing { row, ..first },
+                });
+            }
         }
     }
 }
@@ -60,24 +68,25 @@ fn comes_last(element: &Element, as_fxc: bool) -> bool {
     element.standing == Standing::Generated && !(as_fxc && element.site.boundary == Boundary::GEOMETRY_OUT)
 }
 
-fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, as_fxc: bool) -> Packing {
+fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, height: usize, as_fxc: bool) -> Packing {
     let is = |name: &str| varying.semantic.eq_ignore_ascii_case(name);
     let is_patch = Boundary::PATCH.contains(element.site.boundary);
     let is_emitted = as_fxc && element.site.boundary == Boundary::GEOMETRY_OUT;
     let picks_target = as_fxc && (is("SV_RenderTargetArrayIndex") || is("SV_ViewportArrayIndex"));
     let class = match varying.builtin {
-        _ if as_fxc && (is("SV_ClipDistance") || is("SV_CullDistance")) => Class::Distances(None),
-        Some(Builtin::ClipDistance | Builtin::CullDistance) => Class::Distances(varying.builtin),
+        _ if as_fxc && (is("SV_ClipDistance") || is("SV_CullDistance")) => Class::Distances,
+        Some(Builtin::ClipDistance | Builtin::CullDistance) => Class::Distances,
         _ if as_fxc && (is("SV_IsFrontFace") || is("SV_SampleIndex")) => Class::Rasterized,
         _ if is_emitted && is("SV_PrimitiveID") => Class::Rasterized,
         _ => Class::Interpolated(varying.interpolation, varying.sampling, element.scalar.bits()),
     };
-    let starts_row =
-        element.starts_row || element.site.boundary == Boundary::VERTEX_IN || !as_fxc && element.rows != 1;
-    let is_tess_factor = as_fxc && is_patch && varying.builtin.is_some();
+    let starts_row = element.starts_row || element.site.boundary == Boundary::VERTEX_IN;
+    let is_indexed = !as_fxc && height > 1;
+    // To DXC a lone factor is a system value like any other.
+    let is_factor = is_patch && varying.builtin.is_some() && (as_fxc || is_indexed);
     let rank = match element.standing {
         _ if comes_last(element, as_fxc) => 2,
-        _ if is_patch || is_emitted && class == Class::Rasterized => 0,
+        _ if is_factor || is_patch && as_fxc || is_emitted && class == Class::Rasterized => 0,
         _ => u8::from(varying.builtin.is_some() || picks_target),
     };
     let lanes = if varying.builtin == Some(Builtin::Position) {
@@ -86,25 +95,43 @@ fn place(rows: &mut Vec<Row>, element: &Element, varying: &Varying, as_fxc: bool
         element.lanes * element.scalar.bits().div_ceil(32) as u8
     };
 
-    let height = if as_fxc { usize::from(element.rows) } else { 1 };
+    let mask = ((1_u16 << lanes) - 1) as u8;
     let fits = |row: &Row| {
         !starts_row
             && (row.class == class || picks_target && row.class == Class::Rasterized)
             && row.rank <= rank
-            && row.filled + lanes <= 4
-            && !(is_tess_factor && row.has_tess_factor)
+            && !(is_factor && row.factors.is_some())
+            && !(row.is_indexed && rank > 0 && class != Class::Distances)
     };
-    let filled = |run: &[Row]| run.iter().map(|row| row.filled).max().unwrap_or(0);
-    let runs = rows.windows(height).enumerate().filter(|(_, run)| run.iter().all(fits));
-    let best = runs.min_by_key(|(_, run)| if as_fxc { filled(run) } else { 0 });
-    let (number, lane) = best.map_or((rows.len(), 0), |(number, run)| (number, filled(run)));
-    if number == rows.len() {
-        let count = height.max(lanes.div_ceil(4).into());
-        rows.extend((0..count).map(|_| Row { class, filled: 4, rank, has_tess_factor: false }));
+    // DXC's runs may reach past the registers so far.
+    let starts = if as_fxc { (rows.len() + 1).saturating_sub(height) } else { rows.len() };
+    let lowest = if is_factor && !as_fxc { 3 } else { 0 };
+    // They lie within a run of factors, or clear of it, whichever came first.
+    let factors = |number: usize| rows.get(number).and_then(|row| row.factors);
+    let splits = |number: usize| rows.get(number.wrapping_sub(1)).is_some_and(|row| row.continues);
+    let is_level = |&first: &usize| {
+        as_fxc
+            || (first..first + height).all(|number| factors(number) == factors(first))
+                && !(is_factor && (splits(first) || splits(first + height)))
+    };
+    let places = (0..starts).filter(is_level).filter_map(|number| {
+        let taken = rows[number..]
+            .iter()
+            .take(height)
+            .try_fold(0, |taken, row| fits(row).then_some(taken | row.taken))?;
+        (lowest..5_u8.saturating_sub(lanes)).find(|lane| taken & mask << lane == 0).map(|lane| (number, lane))
+    });
+    let best = places.min_by_key(|&(_, lane)| if as_fxc { lane } else { 0 });
+    let (number, lane) = best.unwrap_or((rows.len(), lowest));
+    let end = number + height.max(lanes.div_ceil(4).into());
+    if end > rows.len() {
+        rows.resize_with(end, || Row { class, taken: 0, rank, factors: None, is_indexed, continues: false });
     }
-    for row in &mut rows[number..number + height] {
-        (row.filled, row.rank) = (lane + lanes, rank);
-        row.has_tess_factor |= is_tess_factor;
+    for (row, following) in rows[number..end].iter_mut().zip((0..end - number).rev()) {
+        (row.taken, row.rank) = (row.taken | mask << lane, rank);
+        row.factors = row.factors.or(is_factor.then_some(element.run));
+        row.is_indexed |= is_indexed;
+        row.continues |= following > 0;
     }
     Packing { row: number as u32, lane }
 }

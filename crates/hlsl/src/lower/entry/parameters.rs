@@ -295,7 +295,7 @@ impl Lowering<'_> {
                 lanes,
                 standing,
                 starts_row: false,
-                rows: 1,
+                run: first,
                 span,
             },
             varying,

@@ -37,9 +37,9 @@ struct Vector {
     lanes: u8,
     /// How many vectors of the declaration stand before it.
     offset: u32,
-    is_in_array: bool,
     /// As in [`Element`].
-    rows: u8,
+    starts_row: bool,
+    run: u32,
 }
 
 impl Lowering<'_> {
@@ -52,12 +52,13 @@ impl Lowering<'_> {
     ) -> Result<u32> {
         let first = self.interface.varyings.len();
         VARYINGS.check(first + self.anatomy.extent(ty).varyings as usize, declaration.span)?;
-        self.declare_parts(ty, declaration, site, 0, 0)?;
+        self.declare_parts(ty, declaration, site, 0, 0, 0)?;
         Ok(first as u32)
     }
 
     /// `offset` counts the vectors before this part under its semantic. `repeat` says which element
-    /// of the enclosing arrays it is in, for a field that has a semantic of its own.
+    /// of the enclosing arrays it is in, for a field that has a semantic of its own. The same part of their
+    /// first element stands `distance` varyings before it.
     fn declare_parts(
         &mut self,
         ty: TypeId,
@@ -65,6 +66,7 @@ impl Lowering<'_> {
         site: Site,
         offset: u32,
         repeat: u32,
+        distance: u32,
     ) -> Result<()> {
         let types = &self.program.types;
         match (types.numeric(types.innermost(ty)), types.get(ty)) {
@@ -72,28 +74,34 @@ impl Lowering<'_> {
             _ if types.contents(ty) == Contents::RESOURCES && !Boundary::OUTPUTS.contains(site.boundary) => {}
             (Some(Numeric { scalar, shape }), _) => {
                 let Extent { varyings: rows, has_array, .. } = self.anatomy.extent(ty);
+                let (first, as_fxc) =
+                    (self.interface.varyings.len() as u32, self.dialect.profile.model < Model(6, 0));
                 for row in 0..rows {
-                    let rows = if has_array {
-                        1
-                    } else if row == 0 {
-                        rows as u8
-                    } else {
-                        0
+                    // FXC places each element of an array by itself. A vector of 64-bit numbers may take two registers.
+                    let starts_row = as_fxc && has_array;
+                    let run = match () {
+                        _ if starts_row || scalar.bits() == 64 => first + row,
+                        _ if as_fxc => first,
+                        _ => first - distance,
                     };
-                    let vector = Vector {
-                        scalar,
-                        lanes: vectors(shape).1,
-                        offset: offset + row,
-                        is_in_array: has_array,
-                        rows,
-                    };
+                    let vector =
+                        Vector { scalar, lanes: vectors(shape).1, offset: offset + row, starts_row, run };
                     self.declare_vector(outer, site, vector)?;
                 }
             }
             (_, Type::Array { element, length: Some(length), .. }) => {
                 let each = self.anatomy.extent(element).varyings;
+                let first = self.interface.varyings.len();
                 for index in 0..length {
-                    self.declare_parts(element, outer, site, offset + index * each, repeat * length + index)?;
+                    let distance = distance + (self.interface.varyings.len() - first) as u32;
+                    self.declare_parts(
+                        element,
+                        outer,
+                        site,
+                        offset + index * each,
+                        repeat * length + index,
+                        distance,
+                    )?;
                 }
             }
             (_, Type::Struct(id)) => {
@@ -110,7 +118,7 @@ impl Lowering<'_> {
                         vulkan: if outer.semantic.is_some() { outer.vulkan } else { field.vulkan },
                         span: field.span,
                     };
-                    self.declare_parts(field.ty, &inner, site, offset, repeat)?;
+                    self.declare_parts(field.ty, &inner, site, offset, repeat, distance)?;
                 }
                 let is_aligned = self.follows_fxc();
                 self.interface
@@ -151,9 +159,9 @@ impl Lowering<'_> {
             _ => stored(vector.scalar),
         };
         let span = declaration.semantic.map_or(declaration.span, |semantic| semantic.span);
-        let Vector { lanes, is_in_array: starts_row, rows, .. } = vector;
+        let Vector { lanes, starts_row, run, .. } = vector;
         let variable = self.builder.module.variables.next_id();
-        let element = Element { variable, site, scalar, lanes, standing, starts_row, rows, span };
+        let element = Element { variable, site, scalar, lanes, standing, starts_row, run, span };
         let found = self.find_element(&varying, site);
         self.interface.varyings.push((found.unwrap_or(self.interface.elements.len()), reading));
         if let Some(found) = found {
@@ -171,13 +179,14 @@ impl Lowering<'_> {
             return Err(error(4503, span, "a shader with `clipplanes` can't write `SV_ClipDistance` itself"));
         }
         let variable = self.builder.module.variables.next_id();
+        let run = self.interface.varyings.len() as u32;
         self.interface.varyings.push((self.interface.elements.len(), Reading::Plain));
         let (scalar, standing) = (Scalar::Float, Standing::Packed);
         self.add_element(
-            Element { variable, site, scalar, lanes: 1, standing, starts_row: false, rows: 1, span },
+            Element { variable, site, scalar, lanes: 1, standing, starts_row: false, run, span },
             varying,
         );
-        Ok(self.interface.varyings.len() as u32 - 1)
+        Ok(run)
     }
 
     /// The element names the variable that this adds.
