@@ -233,7 +233,8 @@ impl Lowering<'_> {
             if self.follows_dxil() {
                 layout.precision = None;
             }
-            let offset = field.vulkan.offset.unwrap_or(layout.place_after(&mut previous, end));
+            let placed = self.as_placed_in_struct(field.ty, layout, rules).place_after(&mut previous, end);
+            let offset = field.vulkan.offset.unwrap_or(placed);
             members.push(Member { name: self.text(field.name).into(), data: layout.data, offset });
             end = offset.saturating_add(layout.size);
             (size, alignment) = (size.max(end), alignment.max(layout.alignment));
@@ -246,6 +247,26 @@ impl Lowering<'_> {
             alignment,
             loose: None,
             precision: previous.or(Some(0)),
+        }
+    }
+
+    /// In a struct, DXC places a matrix as if it had the default majority, whatever its own.
+    fn as_placed_in_struct(&self, ty: TypeId, layout: Layout, rules: Rules) -> Layout {
+        match self.program.types.numeric(ty) {
+            Some(Numeric { scalar, shape: Shape::Matrix { rows, columns, .. } })
+                if rules == Rules::Constant && self.follows_dxil() =>
+            {
+                let (count, lanes) =
+                    vectors(Shape::Matrix { rows, columns, majority: self.dialect.majority });
+                let each = scalar.bits() / 8;
+                Layout {
+                    size: each * u32::from(lanes),
+                    alignment: REGISTER,
+                    loose: (count == 1).then_some(each),
+                    ..layout
+                }
+            }
+            _ => layout,
         }
     }
 
