@@ -165,6 +165,7 @@ impl Checker<'_> {
         self.body().in_loop_header = true;
         let started = start.map(|start| self.statement(start)).transpose();
         self.body().in_loop_header = false;
+        let first = self.program.expressions.next_id();
         let condition = condition.map(|condition| self.condition(condition)).transpose();
         let step = step.map(|step| self.side_effect(step)).transpose();
         let was_reachable = self.body().is_reachable;
@@ -172,7 +173,7 @@ impl Checker<'_> {
         let condition = started.and(condition)?.filter(|condition| condition.1 != Some(true));
         self.body().is_reachable = has_break || (was_reachable && condition.is_some());
         let test = condition.map_or(LoopTest::Never, |condition| LoopTest::Before(condition.0));
-        Ok(StatementKind::Loop { test, step: step?, body, hint: hint? })
+        Ok(StatementKind::Loop { test, step: step?, body, hint: hint?, first })
     }
 
     fn do_loop(
@@ -181,11 +182,11 @@ impl Checker<'_> {
         condition: syntax::ExpressionId,
         attributes: List<Attribute>,
     ) -> Checked<StatementKind> {
-        let hint = self.loop_hint(attributes);
+        let (hint, first) = (self.loop_hint(attributes), self.program.expressions.next_id());
         let (body, has_break) = self.loop_body(body);
         let (condition, known) = self.condition(condition)?;
         self.body().is_reachable = has_break || (self.body().is_reachable && known != Some(true));
-        Ok(StatementKind::Loop { test: LoopTest::After(condition), step: None, body, hint: hint? })
+        Ok(StatementKind::Loop { test: LoopTest::After(condition), step: None, body, hint: hint?, first })
     }
 
     fn switch(

@@ -11,7 +11,10 @@ use super::Lowering;
 use super::functions::Ending;
 use super::places::{Kind, Place};
 use super::survey::{has_effects, root};
-use crate::tree::{Argument, Direction, ExpressionId, ExpressionKind, FunctionId, Reshape, Type, TypeId};
+use crate::tree::{
+    Argument, Contents, Direction, ExpressionId, ExpressionKind, FunctionId, Reshape, Type, TypeId,
+    VariableId,
+};
 
 /// Inlining recurses, so deeper calls copy their arguments.
 const DEEPEST_INLINED: usize = 48;
@@ -53,16 +56,27 @@ impl Lowering<'_> {
         }
     }
 
-    /// An object that is passed as an interface is known by it only until the callee returns.
+    /// An object that is passed as an interface is known by it only until the callee returns, unless that keeps it.
     fn argument(&mut self, callee: FunctionId, value: ExpressionId) -> Result<Values> {
         match self.program[value].kind {
             ExpressionKind::Convert { operand, reshape: Reshape::Interface }
-                if !self.program[callee].changes_memory || self.is_local(root(self.program, operand)) =>
+                if (!self.program[callee].changes_memory || self.is_local(root(self.program, operand)))
+                    && !self.may_keep_interface(callee) =>
             {
                 self.evaluate_as(operand, self.program[value].ty)
             }
             _ => self.evaluate(value),
         }
+    }
+
+    #[cold]
+    fn may_keep_interface(&self, id: FunctionId) -> bool {
+        let (program, function) = (self.program, &self.program[id]);
+        let holds = |ty| program.types.contents(ty).contains(Contents::INTERFACES);
+        let gives = |&id: &VariableId| program[id].direction() != Direction::In && holds(program[id].ty);
+        holds(function.return_type)
+            || program[function.parameters].iter().any(gives)
+            || function.changes_memory && self.survey.assigns_interface(program, None)
     }
 
     /// Whether a method only reads its object, which the other arguments or the call itself may change.

@@ -137,8 +137,11 @@ impl Lowering<'_> {
     /// FXC's interface refers to its object. Ours holds a copy, which mustn't grow stale.
     #[cold]
     fn refer_to(&mut self, object: ExpressionId, interface: TypeId) -> Result<Values> {
+        // An interface that is assigned in a loop lives on into the next trip.
+        let looping =
+            self.jumps.looping.filter(|_| self.survey.assigns_interface(self.program, Some(object)));
         let may_change = |&variable: &VariableId| match self.is_local(Some(variable)) {
-            true => self.survey.is_written_after(variable, object),
+            true => self.survey.is_written_after(variable, looping.unwrap_or(object)),
             false => self.survey.is_written(variable),
         };
         if root(self.program, object).as_ref().is_some_and(may_change) {

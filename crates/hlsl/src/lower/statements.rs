@@ -17,6 +17,8 @@ const MOST_NESTED_ARMS: usize = 24;
 pub(super) struct Jumps {
     leave: Option<Label>,
     repeat: Option<Repeat>,
+    /// The first expression of the outermost loop.
+    pub(super) looping: Option<ExpressionId>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +54,12 @@ impl Lowering<'_> {
             StatementKind::Expression(expression) => self.run(expression)?,
             StatementKind::Declare(variable) => self.declare(variable)?,
             StatementKind::If { arms, otherwise } => self.ladder(&self.program[arms], otherwise)?,
-            StatementKind::Loop { test, step, body, hint } => self.repeat(test, step, body, hint)?,
+            StatementKind::Loop { test, step, body, hint, first } => {
+                let outer = self.jumps.looping;
+                self.jumps.looping = outer.or(Some(first));
+                self.repeat(test, step, body, hint)?;
+                self.jumps.looping = outer;
+            }
             StatementKind::Switch { selector, cases, hint } => {
                 self.switch(selector, &self.program[cases], hint)?
             }
@@ -123,7 +130,7 @@ impl Lowering<'_> {
             LoopTest::After(_) => Repeat::Body(self.builder.begin_block()),
             _ => Repeat::Loop(label),
         };
-        self.jumps = Jumps { leave: Some(label), repeat: Some(repeat) };
+        self.jumps = Jumps { leave: Some(label), repeat: Some(repeat), ..outer };
         self.block(body)?;
         self.jumps = outer;
         if let LoopTest::After(condition) = test {

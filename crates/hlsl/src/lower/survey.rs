@@ -1,5 +1,7 @@
 //! What one scan over all expressions tells before anything is lowered.
 
+use std::cell::OnceCell;
+
 use prismc_base::Arena;
 
 use super::uniforms::is_interface;
@@ -11,6 +13,7 @@ use crate::tree::{
 pub(super) struct Survey {
     /// The last expression in the source that stores to the variable.
     last_store: Arena<VariableId, Option<ExpressionId>>,
+    last_interface_store: OnceCell<Option<ExpressionId>>,
     /// The classes whose objects are used through an interface.
     pub(super) classes: Vec<TypeId>,
 }
@@ -18,7 +21,7 @@ pub(super) struct Survey {
 impl Survey {
     pub(super) fn new(program: &Program, entry: &Entry) -> Survey {
         let last_store = Arena::filled(None, program.variables.len());
-        let mut survey = Survey { last_store, classes: Vec::new() };
+        let mut survey = Survey { last_store, last_interface_store: OnceCell::new(), classes: Vec::new() };
         for (id, expression) in program.expressions.iter() {
             match expression.kind {
                 ExpressionKind::Assign { target, .. } | ExpressionKind::Modify { target, .. } => {
@@ -57,6 +60,15 @@ impl Survey {
 
     pub(super) fn is_written_after(&self, variable: VariableId, expression: ExpressionId) -> bool {
         self.last_store[variable] > Some(expression)
+    }
+
+    /// Whether a variable that holds an interface is stored to after that expression, or anywhere.
+    pub(super) fn assigns_interface(&self, program: &Program, after: Option<ExpressionId>) -> bool {
+        *self.last_interface_store.get_or_init(|| {
+            let holds =
+                |id: VariableId| program.types.contents(program[id].ty).contains(Contents::INTERFACES);
+            self.last_store.iter().filter_map(|(id, store)| store.filter(|_| holds(id))).max()
+        }) > after
     }
 
     fn note_store(&mut self, program: &Program, target: ExpressionId, store: ExpressionId) {

@@ -29,6 +29,8 @@ pub enum StatementKind {
         step: Option<ExpressionId>,
         body: Block,
         hint: LoopHint,
+        /// No expression of the loop has a lower id.
+        first: ExpressionId,
     },
     /// The selector is an integer scalar.
     Switch {
