@@ -43,16 +43,26 @@ pub(crate) struct Part {
     pub content: Range<u32>,
     /// For a branch of a conditional, the part that ends it, or `u32::MAX` if none does.
     pub branch_end: u32,
+    /// For a branch, whether FXC would end it elsewhere if it skipped it. There `/*` on a directive's line opens
+    /// no comment.
+    pub hides_branch: bool,
     /// Where the cache holds the content, once it is lexed.
     pub lexemes: Option<Range<u32>>,
 }
 
 pub(crate) fn outline(bytes: &[u8], rules: Rules) -> Vec<Part> {
-    let mut scanner = Scanner { bytes, offset: 0, open_comment: None };
+    let mut scanner = Scanner { bytes, offset: 0, open_comment: None, hiding: Vec::new() };
     let mut parts = Vec::new();
     let mut add = |kind, start: usize, content: Range<usize>| {
         let content = content.start as u32..content.end as u32;
-        parts.push(Part { kind, start: start as u32, content, branch_end: u32::MAX, lexemes: None });
+        parts.push(Part {
+            kind,
+            start: start as u32,
+            content,
+            branch_end: u32::MAX,
+            hides_branch: false,
+            lexemes: None,
+        });
     };
     while scanner.offset < bytes.len() {
         let start = scanner.offset;
@@ -71,7 +81,7 @@ pub(crate) fn outline(bytes: &[u8], rules: Rules) -> Vec<Part> {
     if let Some(start) = scanner.open_comment {
         add(PartKind::OpenComment, start, start + 2..start + 2);
     }
-    link_branches(&mut parts);
+    link_branches(&mut parts, if rules == Rules::Fxc { &scanner.hiding } else { &[] });
     parts
 }
 
@@ -108,14 +118,33 @@ fn directive_name(bytes: &[u8], hash: usize) -> (PartKind, usize) {
     (kind, end)
 }
 
-fn link_branches(parts: &mut [Part]) {
+/// Whether the conditionals among the lines of a comment don't pair off.
+#[cold]
+fn has_loose_branch(comment: &[u8]) -> bool {
+    use PartKind::*;
+    let mut depth = 0;
+    for line in comment.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start) {
+        match line.starts_with(b"#").then(|| directive_name(line, 0).0) {
+            Some(If | IfDefined | IfNotDefined) => depth += 1,
+            Some(ElseIf | Else | EndIf) if depth == 0 => return true,
+            Some(EndIf) => depth -= 1,
+            _ => {}
+        }
+    }
+    depth > 0
+}
+
+fn link_branches(parts: &mut [Part], hiding: &[u32]) {
     use PartKind::*;
     let mut open = Vec::new();
     for index in 0..parts.len() {
         let kind = parts[index].kind;
         let ended = if matches!(kind, ElseIf | Else | EndIf) { open.pop() } else { None };
         if let Some(branch) = ended {
+            let end = parts[index].start;
             let branch: &mut Part = &mut parts[branch];
+            let before = |offset| hiding.partition_point(|&start| start < offset);
+            branch.hides_branch = before(branch.content.end) < before(end);
             branch.branch_end = index as u32;
         }
         if matches!(kind, If | IfDefined | IfNotDefined) || ended.is_some() && kind != EndIf {
@@ -128,6 +157,8 @@ struct Scanner<'a> {
     bytes: &'a [u8],
     offset: usize,
     open_comment: Option<usize>,
+    /// The comments that start on a directive's line and hold a loose branch.
+    hiding: Vec<u32>,
 }
 
 impl Scanner<'_> {
@@ -155,6 +186,9 @@ impl Scanner<'_> {
                 return found;
             }
             self.skip_comment_or_string(found);
+            if self.bytes[found..].starts_with(b"/*") && has_loose_branch(&self.bytes[found..self.offset]) {
+                self.hiding.push(found as u32);
+            }
         }
         self.bytes.len()
     }

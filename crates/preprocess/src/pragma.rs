@@ -32,7 +32,7 @@ enum WarningChange {
     Pop,
 }
 
-/// What the pragmas of a run have said, other than `once` and `pack_matrix`.
+/// What the pragmas of a run have said, other than `pack_matrix`.
 #[derive(Default)]
 pub struct Pragmas {
     /// The texts of `#pragma message`. They are no warnings, and can't become errors.
@@ -40,6 +40,8 @@ pub struct Pragmas {
     warning_changes: Vec<WarningChange>,
     /// How many of the changes are in force, from a position in a file on.
     changes_in_force: BTreeMap<Position, usize>,
+    /// Whether the text that was just read had `_Pragma("once")`.
+    pub(crate) said_once: bool,
     /// The lines that text output must repeat, each with the index of the token that follows it.
     pub(crate) lines: Vec<(usize, String)>,
 }
@@ -143,7 +145,9 @@ pub(crate) fn obey_operator(run: &mut Run, name: Lexeme, operand: &[Lexeme]) -> 
     let mut lexemes = Vec::new();
     run.lex_made_up(&unquote(run.spelling(string)), name, &mut lexemes);
     match obey(run, &lexemes) {
-        Effect::Pack(lexeme) => Some(lexeme),
-        _ => None,
+        Effect::Pack(lexeme) => return Some(lexeme),
+        Effect::Once => run.pragmas.said_once = true,
+        Effect::None | Effect::Repeat(_) => {}
     }
+    None
 }

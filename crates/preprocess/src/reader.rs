@@ -89,6 +89,7 @@ struct Directive {
     lexemes: Range<usize>,
     base: u32,
     branch_end: usize,
+    hides_branch: bool,
 }
 
 impl Reader<'_, '_> {
@@ -111,11 +112,22 @@ impl Reader<'_, '_> {
             if part.kind == PartKind::Text {
                 self.text.feed(&mut self.run, lexemes, base)?;
                 self.text.interrupt(&mut self.run);
+                if std::mem::take(&mut self.run.pragmas.said_once) {
+                    self.read_only_once();
+                }
                 continue;
             }
             let content = part.content.start as usize..part.content.end as usize;
-            let branch_end = part.branch_end as usize;
-            self.obey(&Directive { kind: part.kind, span, content, lexemes, base, branch_end })?;
+            let (branch_end, hides_branch) = (part.branch_end as usize, part.hides_branch);
+            self.obey(&Directive {
+                kind: part.kind,
+                span,
+                content,
+                lexemes,
+                base,
+                branch_end,
+                hides_branch,
+            })?;
         }
         self.text.finish(&mut self.run);
         self.expand_final_macro()
@@ -153,6 +165,11 @@ impl Reader<'_, '_> {
         self.open_files.push(OpenFile { id, base, next_part: 0, conditionals: Vec::new() });
         self.includers.push(source);
         Ok(())
+    }
+
+    fn read_only_once(&mut self) {
+        let identity = self.source().identity.clone();
+        self.read_once.insert(identity);
     }
 
     fn close(&mut self) {
@@ -315,6 +332,11 @@ impl Reader<'_, '_> {
         file.conditionals.last_mut().expect("the branch has a conditional").progress = progress;
         if matches!(progress, Progress::Seeking | Progress::Done) {
             file.next_part = directive.branch_end;
+            if directive.hides_branch {
+                let message = "skipping this branch is not supported, since FXC would obey a conditional within a comment";
+                let help = "start that comment on a line of its own, not on a directive's";
+                self.run.diagnostics.report(Diagnostic::unsupported(directive.span, message).with_help(help));
+            }
         }
     }
 
@@ -353,9 +375,14 @@ impl Reader<'_, '_> {
         self.expand_operands(directive)?;
         let mut operands = self.operands.output.iter().peekable();
         let spelling = |token: &Token| token.spelling(self.run.interner);
+        // To DXC the number is decimal, even after a zero.
+        let number = |text: &str| match self.run.follows_fxc() {
+            true => condition::integer(text).map(|(line, _)| line as u32),
+            false => text.parse().ok(),
+        };
         let line = match operands.next() {
             None if is_marker => return Ok(()),
-            Some(token) if let Some((line, _)) = condition::integer(spelling(token)) => line as u32,
+            Some(token) if let Some(line) = number(spelling(token)) => line,
             other => {
                 return Err(syntax_error(
                     other.map_or(directive.span, |token| token.span),
@@ -398,10 +425,7 @@ impl Reader<'_, '_> {
         }
         match pragma::obey(&mut self.run, &lexemes) {
             Effect::None => {}
-            Effect::Once => {
-                let identity = self.source().identity.clone();
-                self.read_once.insert(identity);
-            }
+            Effect::Once => self.read_only_once(),
             Effect::Pack(lexeme) => self.text.feed_one(&mut self.run, lexeme)?,
             Effect::Repeat(line) => self.run.pragmas.lines.push((self.text.output.len(), line)),
         }

@@ -66,3 +66,15 @@ fn some_errors_allow_no_recovery() {
         assert_eq!(outcome.errors(), [message]);
     }
 }
+
+/// FXC gives `a`, because it sees no comment on a directive's line that it skips.
+#[test]
+fn a_skipped_directive_whose_comment_hides_a_branch_is_refused() {
+    let hiding = "#if 0\n#define A /*\n#else\na\n// */\n#endif";
+    assert!(run(hiding, Rules::Fxc).errors()[0].starts_with("skipping this branch is not supported"));
+    check(Rules::Dxc, &[(hiding, "")]);
+    check_both(&[
+        ("#if 1\n#define A /*\n#else\na\n// */\nb\n#endif", "b"),
+        ("#if 0\n#define A /*\n#if 1\n#else\n#endif\n*/\n#else\nb\n#endif", "b"),
+    ]);
+}

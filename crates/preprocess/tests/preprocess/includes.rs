@@ -52,3 +52,16 @@ fn a_conditional_ends_with_its_file() {
         run_files(&[("main.hlsl", "#include \"a.h\"\n#endif"), ("a.h", "#if 1")], &Options::default());
     assert_eq!(outcome.errors(), ["this conditional has no `#endif`", "this `#endif` has no `#if`"]);
 }
+
+#[test]
+fn the_pragma_operator_can_say_once() {
+    let files = [
+        (
+            "main.hlsl",
+            "#define ONCE _Pragma(\"once\")\n#include \"a.h\"\n#include \"b.h\"\n#include \"a.h\"\n#include \"b.h\"",
+        ),
+        ("a.h", "a ONCE"),
+        ("b.h", "b"),
+    ];
+    assert_eq!(run_files(&files, &Options { rules: Rules::Dxc, ..Options::default() }).words, "a b b");
+}

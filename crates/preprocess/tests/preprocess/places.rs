@@ -84,3 +84,9 @@ fn other_pragmas() {
     assert_eq!(pragmas.messages[0].1, "ab");
     assert_eq!(outcome.diagnostics.iter().map(|warning| warning.code).collect::<Vec<_>>(), [Some(3568)]);
 }
+
+#[test]
+fn a_line_number_after_a_zero_is_octal_only_to_fxc() {
+    check(Rules::Fxc, &[("#line 010\n__LINE__", "8")]);
+    check(Rules::Dxc, &[("#line 010\n__LINE__", "10"), ("#line 09\n__LINE__", "9")]);
+}
