@@ -139,14 +139,39 @@ impl fmt::Display for Skip {
 
 impl std::error::Error for Skip {}
 
+pub(crate) fn is_skip(error: &anyhow::Error) -> bool {
+    error.is::<Skip>() || error.is::<Unsupported>()
+}
+
+/// The first failure of two parts of a test, or without one the first skip.
+pub(crate) fn worse(earlier: anyhow::Result<()>, later: anyhow::Result<()>) -> anyhow::Result<()> {
+    match (earlier, later) {
+        (Err(skip), Err(failure)) if is_skip(&skip) && !is_skip(&failure) => Err(failure),
+        (earlier, later) => earlier.and(later),
+    }
+}
+
 impl From<anyhow::Result<()>> for Verdict {
     fn from(result: anyhow::Result<()>) -> Self {
         match result {
             Ok(()) => Verdict::Passed,
-            Err(error) if error.is::<Skip>() || error.is::<Unsupported>() => {
-                Verdict::Skipped(error.root_cause().to_string())
-            }
+            Err(error) if is_skip(&error) => Verdict::Skipped(error.root_cause().to_string()),
             Err(error) => Verdict::Failed(format!("{error:#}")),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::anyhow;
+
+    use super::*;
+
+    #[test]
+    fn a_failure_outweighs_a_skip_on_either_side() {
+        let (skip, failure) = (|| Err(anyhow!(Skip("skip".into()))), || Err(anyhow!("failure")));
+        assert_eq!(Verdict::from(worse(skip(), failure())), Verdict::Failed("failure".into()));
+        assert_eq!(Verdict::from(worse(failure(), skip())), Verdict::Failed("failure".into()));
+        assert_eq!(Verdict::from(worse(skip(), Ok(()))), Verdict::Skipped("skip".into()));
     }
 }

@@ -11,7 +11,7 @@ use prismc_testkit::{Device, Draw, Primitives, Topology, Unsupported, Work, disa
 
 use self::state::State;
 use crate::condition::Condition;
-use crate::job::Skip;
+use crate::job::{Skip, is_skip, worse};
 use crate::script::{Body, Code, Command, Requirements, Script, Shader, Step, Test};
 use crate::toolchain::{Built, Files, Request, Toolchain, messages_of_refusal, warnings_of};
 use crate::worker::Session;
@@ -56,10 +56,14 @@ struct Runner<'a> {
 struct Last {
     messages: String,
     built: Option<Rc<Built>>,
+    /// Whether the shader was skipped, so that nothing is known of it.
+    is_unbuilt: bool,
+    /// Whether a command was skipped that probes may count on.
+    is_undone: bool,
 }
 
 impl<'a> Runner<'a> {
-    /// The first error, or `None` if the file's conditions exclude the test. The rest still runs after an
+    /// The first failure or else skip, or `None` if the file's conditions exclude the test. The rest still runs after an
     /// error, because later tests count on the state that it leaves.
     fn run_test(&mut self, test: &'a Test, session: &mut Session) -> Option<Result<()>> {
         let mut result = None;
@@ -68,7 +72,7 @@ impl<'a> Runner<'a> {
             self.set(body);
             if let Some(model) = self.requirements.model(session.job).filter(|_| body.is_check()) {
                 let checked = self.check(body, model, session);
-                result = Some(result.unwrap_or(Ok(())).and(checked));
+                result = Some(worse(result.unwrap_or(Ok(())), checked));
             }
         }
         result
@@ -96,7 +100,10 @@ impl<'a> Runner<'a> {
     fn check(&mut self, body: &Body, model: Model, session: &mut Session) -> Result<()> {
         let route = session.job.settings.route;
         match body {
-            Body::Shader(shader) => self.check_shader(shader, model, session.toolchain),
+            Body::Shader(shader) => self
+                .check_shader(shader, model, session.toolchain)
+                .inspect_err(|error| self.last.is_unbuilt = is_skip(error)),
+            Body::Messages(_) | Body::Spirv(_) | Body::Bytecode(_) if self.last.is_unbuilt => Ok(()),
             Body::Preprocess(code, refused) => {
                 self.check_preprocessor(code, refused, model, session.toolchain)
             }
@@ -108,7 +115,7 @@ impl<'a> Runner<'a> {
                 Ok(())
             }
             Body::Commands(steps) => {
-                steps.iter().map(|step| self.run_step(step, model, session)).fold(Ok(()), Result::and)
+                steps.iter().map(|step| self.run_step(step, model, session)).fold(Ok(()), worse)
             }
             Body::Messages(lines) if route != Route::Microsoft => expect_lines(&self.last.messages, lines),
             Body::Spirv(lines) if route == Route::Direct => match &self.last.built {
@@ -117,7 +124,12 @@ impl<'a> Runner<'a> {
             },
             Body::Bytecode(lines) if matches!(route, Route::Bytecode | Route::Microsoft) => {
                 let built = self.last.built.as_ref().context("there is no bytecode to look at")?;
-                let listing = prismc::disassemble(&Source::new("", &built.bytecode), Listing::Microsoft)?;
+                let bytecode = Source::new("", &built.bytecode);
+                ensure!(
+                    route == Route::Bytecode || matches!(bytecode.format(), Format::Dxbc | Format::D3dbc),
+                    Skip("the listing is not FXC's to make".into())
+                );
+                let listing = prismc::disassemble(&bytecode, Listing::Microsoft)?;
                 let rows = listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
                 expect_lines(&rows.collect::<Vec<_>>().join("\n"), lines)
             }
@@ -167,7 +179,7 @@ impl<'a> Runner<'a> {
                 .context("the refusal shows nothing, since the simplest shader fails too")?;
         } else {
             let built = toolchain.build(&request)?;
-            self.last = Last { messages: built.warnings.clone(), built: Some(built) };
+            (self.last.messages, self.last.built) = (built.warnings.clone(), Some(built));
         }
         Ok(())
     }
@@ -191,15 +203,19 @@ impl<'a> Runner<'a> {
     }
 
     fn run_step(&mut self, step: &Step, model: Model, session: &mut Session) -> Result<()> {
-        if !step.conditions.iter().all(|condition| condition.holds(model, &self.tags)) {
+        let is_probe = matches!(step.command, Command::Probe(_));
+        if is_probe && self.last.is_undone
+            || !step.conditions.iter().all(|condition| condition.holds(model, &self.tags))
+        {
             return Ok(());
         }
-        match self.run_command(&step.command, model, session) {
+        let result = match self.run_command(&step.command, model, session) {
             Err(_) if step.driver_bug.holds(model, &self.tags) => {
-                bail!(Skip("the file marks a fault of this driver".into()))
+                Err(Skip("the file marks a fault of this driver".into()).into())
             }
             result => result.with_context(|| format!("line {}", step.line)),
-        }
+        };
+        result.inspect_err(|error| self.last.is_undone |= !is_probe && is_skip(error))
     }
 
     fn run_command(&mut self, command: &Command, model: Model, session: &mut Session) -> Result<()> {
