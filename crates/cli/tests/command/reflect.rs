@@ -151,7 +151,7 @@ fn arrays_and_matrices_are_packed_as_each_compiler_does() {
         "float2 a[3] : A; float b[3] : SV_TessFactor; float2 c : C; float d : SV_InsideTessFactor;",
         "0.0 1.0 2.0 0.3 1.3 2.3 3.0 3.2",
     );
-    // DXC takes no doubles here. Each of these needs two registers.
-    check("ps_6_0", "", "double4 a[2] : A;", "0.0 2.0");
+    // FXC takes no doubles here. Each column needs two registers.
+    check("ps_5_0", "", "double4x2 a : A;", "0.0 2.0");
     check("ps_5_0", "", "Pair a[2] : A; float b : B;", "0.0 1.0 2.0 3.0 4.0 0.2 1.2 2.2 0.1");
 }
