@@ -57,13 +57,17 @@ impl Join {
         self.label
     }
 
-    /// Starts the block, and gives what arrives there.
+    /// Starts the block, and gives what arrives there. One edge takes no phi: after a loop, SPIRV-Cross would lose it.
     fn begin(&self, out: &mut Assembler, types: impl ExactSizeIterator<Item = Type>) -> Ids {
         out.begin_block(self.label);
         let edges = self.edges.chunks_exact(types.len() + 1);
         let merge = |(place, ty): (usize, Type)| {
             let operands: Ids = edges.clone().flat_map(|edge| [edge[place + 1], edge[0]]).collect();
-            if operands.is_empty() { out.splat(ty, 0) } else { out.emit(Spv::Phi, ty, &operands) }
+            match *operands {
+                [] => out.splat(ty, 0),
+                [value, _] => value,
+                _ => out.emit(Spv::Phi, ty, &operands),
+            }
         };
         types.enumerate().map(merge).collect()
     }
@@ -248,13 +252,7 @@ impl Flow {
         let opening = construct.label.index();
         // Only a loop without a `Continuing` has a region left.
         if let Some(continuing) = construct.regions.pop().flatten() {
-            let values = match *continuing.edges {
-                [_, ref values @ ..] if values.len() == function.receivers(opening).len() => {
-                    writer.out.begin_block(continuing.label);
-                    values.into()
-                }
-                _ => continuing.begin(&mut writer.out, received_types(function, opening)),
-            };
+            let values = continuing.begin(&mut writer.out, received_types(function, opening));
             let header = close_back_edge(&mut writer.out, construct.header, &values);
             writer.out.effect(Spv::Branch, &[header]);
         } else if function.instructions[opening].op == Op::Loop {
