@@ -1,13 +1,13 @@
 //! One input through one reader and every writer.
 
-use std::panic;
+use std::{io, panic};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use prismc::{Cause, Compiler, Format, Include, Listing, Options, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reader {
-    /// The first line is a comment that holds the flags. Every `#include` finds the input itself.
+    /// The first line is a comment that holds the flags. An `#include` finds the input itself.
     Preprocessor,
     /// The same.
     Hlsl,
@@ -51,9 +51,8 @@ impl Reader {
         let source = Source::new("input", input);
         match self {
             Self::Preprocessor => {
-                let mut itself = |_: &Include| Ok(source.clone());
-                Ok(refusable(Compiler::new().preprocess(&source, &options_of(&source), &mut itself))?
-                    .is_some())
+                let text = Compiler::new().preprocess(&source, &options_of(&source), &mut itself);
+                Ok(refusable(text)?.is_some())
             }
             Self::Hlsl => {
                 let has_output = to_every_format(&source, options_of(&source))?;
@@ -78,11 +77,23 @@ pub(crate) fn options_of(source: &Source) -> Options {
     Options::from_flags(&flags).unwrap_or_default()
 }
 
-/// A compiler may skip what it knows from a file that starts alike, and must give the same.
+/// The third level of includes is empty. Otherwise most inputs with an `#include` would run into a limit, slowly.
+fn itself(include: &Include) -> io::Result<Source> {
+    Ok(match include.includers {
+        [input] | [input, _] => input.clone(),
+        _ => Source::new("empty", ""),
+    })
+}
+
+/// A compiler may skip what it knows from a file that starts alike, or from another stage, and must give the same.
 fn is_alike_after_another(source: &Source) -> Result<()> {
     let (options, other) = (options_of(source), Source::new("input", [source.bytes(), b"\n;"].concat()));
-    let (mut compiler, mut itself) = (Compiler::new(), |_: &Include| Ok(source.clone()));
+    let mut compiler = Compiler::new();
     _ = compiler.compile(&other, &options, &mut itself);
+    let mut for_vertices = options.clone();
+    for_vertices.profile =
+        options.profile.and_then(|it| format!("vs{}", it.to_string().get(2..)?).parse().ok());
+    _ = compiler.compile(source, &for_vertices, &mut itself);
     let later = compiler.compile(source, &options, &mut itself).ok().map(|output| output.code);
     ensure!(later == compile(source, &options)?, "an earlier compilation changed the result");
     Ok(())
@@ -106,7 +117,6 @@ fn to_every_format(source: &Source, mut options: Options) -> Result<bool> {
 }
 
 pub(crate) fn compile(source: &Source, options: &Options) -> Result<Option<Vec<u8>>> {
-    let mut itself = |_: &Include| Ok(source.clone());
     Ok(refusable(Compiler::new().compile(source, options, &mut itself))?.map(|output| output.code))
 }
 
