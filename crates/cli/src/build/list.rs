@@ -1,7 +1,6 @@
 //! A build list to jobs that can run side by side.
 
 use std::collections::hash_map::Entry;
-use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_128;
@@ -39,9 +38,9 @@ pub(super) struct List {
     /// Lines that gave no jobs, and why.
     pub(super) faults: Vec<(usize, Failure)>,
     keys: FxHashSet<u128>,
-    writers: FxHashMap<PathBuf, Writer>,
+    writers: FxHashMap<String, Writer>,
     /// The first line that has each file for its input.
-    readers: FxHashMap<PathBuf, usize>,
+    readers: FxHashMap<String, usize>,
 }
 
 struct Writer {
@@ -109,6 +108,8 @@ impl List {
 }
 
 /// Without the parts that lead nowhere, so that `./a` is `a`.
-fn plain(path: &str) -> PathBuf {
-    Path::new(path).components().filter(|component| *component != Component::CurDir).collect()
+fn plain(path: &str) -> String {
+    let root = path.starts_with('/').then_some("");
+    Vec::from_iter(root.into_iter().chain(path.split('/').filter(|part| !matches!(*part, "" | "."))))
+        .join("/")
 }

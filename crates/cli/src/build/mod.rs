@@ -1,6 +1,6 @@
 //! `prismc build`: many jobs in one process.
 
-mod core;
+mod affinity;
 mod list;
 mod permutations;
 mod queue;
@@ -14,7 +14,7 @@ use std::{fs, thread};
 
 use prismc::Compiler;
 
-use self::core::Core;
+use self::affinity::Core;
 use self::list::{Job, List};
 use self::queue::Queue;
 use self::state::{Record, State};
