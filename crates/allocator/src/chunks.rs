@@ -6,8 +6,8 @@ use std::ptr;
 
 use crate::{Class, FreeLists, SMALLEST, Supply};
 
-/// One small shader needs no more, and shouldn't wait for a huge page to be cleared.
-const FIRST_CHUNK: usize = 1 << 19;
+/// Enough for a run that compiles nothing. Even one small shader is quicker with a huge page than with small ones.
+const FIRST_CHUNK: usize = 1 << 16;
 const HUGE_PAGE: usize = 1 << 21;
 
 /// For a program. A thread holds the most that it has needed of each size.
