@@ -10,7 +10,7 @@ use std::fs;
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
-use serde_json::{Value, json};
+use serde_json::Value;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::list::Job;
@@ -97,7 +97,7 @@ fn read_plain_file(path: &str) -> Option<Vec<u8>> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok())
 }
 
-/// `{"jobs": [[key, fingerprint, [index into paths, …]], …], "paths": […], "version": 1}`
+/// `[version, [path, …], [[key, fingerprint, [index into the paths, …]], …]]`
 pub(super) fn serialize(records: &[Record]) -> Vec<u8> {
     let mut paths = Vec::new();
     let mut indices = FxHashMap::default();
@@ -109,19 +109,18 @@ pub(super) fn serialize(records: &[Record]) -> Vec<u8> {
                 paths.len() - 1
             })
         });
-        jobs.push(json!([format!("{:x}", record.key), record.fingerprint, Value::from_iter(tried)]));
+        jobs.push((format!("{:x}", record.key), record.fingerprint, Vec::from_iter(tried)));
     }
-    let state = [("version", json!(VERSION)), ("paths", json!(paths)), ("jobs", Value::Array(jobs))];
-    format!("{}\n", Value::from_iter(state)).into_bytes()
+    serde_json::to_vec(&(VERSION, paths, jobs)).expect("strings and numbers are JSON")
 }
 
 fn parse(bytes: &[u8]) -> Option<FxHashMap<u128, Record>> {
-    let state = serde_json::from_slice::<Value>(bytes).ok().filter(|state| state["version"] == VERSION)?;
-    let path = |index: &Value| Some(state["paths"][index.as_u64()? as usize].as_str()?.to_owned());
+    let state = serde_json::from_slice::<Value>(bytes).ok().filter(|state| state[0] == VERSION)?;
+    let path = |index: &Value| Some(state[1][index.as_u64()? as usize].as_str()?.to_owned());
     let record = |job: &Value| {
         let key = u128::from_str_radix(job[0].as_str()?, 16).ok()?;
         let paths = job[2].as_array()?.iter().map(path).collect::<Option<_>>()?;
         Some((key, Record { key, fingerprint: job[1].as_u64()?, paths }))
     };
-    state["jobs"].as_array()?.iter().map(record).collect()
+    state[2].as_array()?.iter().map(record).collect()
 }

@@ -4,9 +4,6 @@
 //! splitter lacks. A backslash that escapes nothing stays, so `shaders\sky.hlsl` is a path. And a word
 //! remembers whether its braces were quoted, which tells a permutation from a macro's body.
 
-use std::iter::Peekable;
-use std::str::Chars;
-
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Word {
     pub(super) text: String,
@@ -29,25 +26,25 @@ const SPECIAL_IN_QUOTES: &str = "\"\\$`";
 /// The lines that aren't blank.
 pub(super) fn lines(text: &str) -> Vec<Line> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut splitter = Splitter { characters: text.chars().peekable(), number: 1 };
+    let mut splitter = Splitter { rest: &text, number: 1 };
     let mut lines = Vec::new();
-    while splitter.characters.peek().is_some() {
+    while !splitter.rest.is_empty() {
         let line = Line { number: splitter.number, words: splitter.words() };
         if !line.words.as_ref().is_ok_and(Vec::is_empty) {
             lines.push(line);
         }
-        splitter.characters.next();
+        splitter.next_if(|_| true);
         splitter.number += 1;
     }
     lines
 }
 
 struct Splitter<'a> {
-    characters: Peekable<Chars<'a>>,
+    rest: &'a str,
     number: usize,
 }
 
-impl Splitter<'_> {
+impl<'a> Splitter<'a> {
     fn words(&mut self) -> Result<Vec<Word>, UnclosedQuote> {
         let mut words = Vec::new();
         let mut word: Option<Word> = None;
@@ -65,6 +62,7 @@ impl Splitter<'_> {
                     let word = word.get_or_insert_default();
                     word.has_bare_brace |= character == '{';
                     word.text.push(character);
+                    word.text.push_str(self.plain_run());
                 }
             }
         }
@@ -85,15 +83,29 @@ impl Splitter<'_> {
 
     /// What a backslash stands for: nothing where it continues the line.
     fn escaped(&mut self, special: &str) -> Option<char> {
-        if self.characters.next_if_eq(&'\n').is_some() {
+        if self.next_if(|next| next == '\n').is_some() {
             self.number += 1;
             return None;
         }
-        Some(self.characters.next_if(|&next| special.contains(next)).unwrap_or('\\'))
+        Some(self.next_if(|next| special.contains(next)).unwrap_or('\\'))
     }
 
     fn next_in_line(&mut self) -> Option<char> {
-        self.characters.next_if(|&character| character != '\n')
+        self.next_if(|next| next != '\n')
+    }
+
+    fn next_if(&mut self, test: impl FnOnce(char) -> bool) -> Option<char> {
+        let next = self.rest.chars().next().filter(|&next| test(next))?;
+        self.rest = &self.rest[next.len_utf8()..];
+        Some(next)
+    }
+
+    /// Takes what a word certainly goes on with. Threads wait while a list is read.
+    fn plain_run(&mut self) -> &'a str {
+        let is_plain = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\'' | b'\\' | b'{');
+        let run;
+        (run, self.rest) = self.rest.split_at(self.rest.bytes().take_while(is_plain).count());
+        run
     }
 }
 

@@ -37,7 +37,7 @@ fn a_job_is_skipped_until_something_that_it_depends_on_changes() {
     after(&|| folder.write("list", LIST.replace("0,1", "0,2")), "1 compiled");
     after(&|| fs::remove_file(folder.path("out dir/a_0.spv")).unwrap(), "1 compiled");
     after(&|| folder.write("out dir/a_0.spv", "cut short"), "1 compiled");
-    after(&|| folder.write("list.prismc-state", "{\"version\": 1, \"jobs\": [[7"), "2 compiled");
+    after(&|| folder.write("list.prismc-state", "[1, [], [[7"), "2 compiled");
 }
 
 #[test]
