@@ -1,5 +1,6 @@
 //! Random nests of constructs and calls, with jumps to any of them, give the same outputs after the passes.
 
+use fastrand::Rng;
 use prismc_base::{Model, Profile, Stage};
 use prismc_ir::{Builder, FunctionId, Hint, Label, Module, Op, Storage, Target, Type, Value, VariableId};
 
@@ -60,20 +61,20 @@ fn program(seed: u64) -> Module {
         words: [0, 1, 2].map(|_| module.add_variable("", word, Storage::Private)),
         array: module.add_variable("array", array, Storage::Private),
     };
-    let (mut state, mut callee) = (seed, None);
+    let (mut random, mut callee) = (Rng::with_seed(seed), None);
     for is_entry in [false, true] {
         let builder = Builder::new(&mut module, "");
         let mut writer =
-            Writer { builder, state, globals, callee, open: Vec::new(), visible: Vec::new(), room: 0 };
+            Writer { builder, random, globals, callee, open: Vec::new(), visible: Vec::new(), room: 0 };
         if is_entry {
             writer.initialize();
         }
-        writer.room = writer.below(if is_entry { 40 } else { 12 });
+        writer.room = writer.random.usize(..if is_entry { 40 } else { 12 });
         while writer.room > 0 {
             writer.statement();
         }
         globals.words.into_iter().for_each(|word| writer.show(word));
-        state = writer.state;
+        random = writer.random;
         let function = writer.builder.finish();
         callee = Some(module.functions.push(function));
     }
@@ -93,7 +94,7 @@ struct Globals {
 
 struct Writer<'m> {
     builder: Builder<'m>,
-    state: u64,
+    random: Rng,
     globals: Globals,
     callee: Option<FunctionId>,
     /// The constructs that a jump may target, and whether each is a loop.
@@ -104,11 +105,6 @@ struct Writer<'m> {
 }
 
 impl Writer<'_> {
-    fn below(&mut self, bound: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) as usize % bound
-    }
-
     fn load(&mut self, variable: VariableId) -> Value {
         self.builder.load(Type::I32, variable, &[])
     }
@@ -129,25 +125,27 @@ impl Writer<'_> {
 
     /// Some bits that differ from run to run, or now and then a constant.
     fn bits(&mut self, mask: u64) -> Value {
-        let source = if self.below(8) == 0 {
-            self.builder.u32(self.state as u32)
+        let source = if self.random.usize(..8) == 0 {
+            self.builder.u32(self.random.u32(..))
         } else {
             self.load(self.globals.words[0])
         };
-        let shift = self.below(28) as u64;
+        let shift = self.random.usize(..28) as u64;
         let shifted = self.builder.with_bits(Op::UShr, source, shift);
         self.builder.with_bits(Op::And, shifted, mask)
     }
 
     fn statement(&mut self) {
         self.room = self.room.saturating_sub(1);
-        let (kind, word) =
-            (self.below(if self.room == 0 { 5 } else { 13 }), self.globals.words[self.below(3)]);
+        let (kind, word) = (
+            self.random.usize(..if self.room == 0 { 5 } else { 13 }),
+            self.globals.words[self.random.usize(..3)],
+        );
         match kind {
             0..=2 => {
-                let (old, pick) = (self.load(word), self.below(self.visible.len() + 1));
+                let (old, pick) = (self.load(word), self.random.usize(..self.visible.len() + 1));
                 let earlier =
-                    self.visible.get(pick).copied().unwrap_or_else(|| self.builder.u32(self.state as u32));
+                    self.visible.get(pick).copied().unwrap_or_else(|| self.builder.u32(self.random.u32(..)));
                 let sum = self.builder.binary(Op::IAdd, old, earlier);
                 let new = self.builder.with_bits(Op::IMul, sum, 0x9e37_79b1);
                 self.builder.store(word, &[], new);
@@ -175,11 +173,11 @@ impl Writer<'_> {
     fn region(&mut self, own: Option<(Label, bool)>) {
         let scope = self.visible.len();
         self.open.extend(own);
-        (0..self.below(4)).for_each(|_| self.statement());
-        if own.is_some() && self.below(5) < 2 {
-            let pick = self.below(4 * self.open.len() + 1) / 4;
+        (0..self.random.usize(..4)).for_each(|_| self.statement());
+        if own.is_some() && self.random.usize(..5) < 2 {
+            let pick = self.random.usize(..4 * self.open.len() + 1) / 4;
             match self.open.get(pick).copied() {
-                Some((label, true)) if self.below(2) == 0 => self.builder.continue_loop(label, &[]),
+                Some((label, true)) if self.random.usize(..2) == 0 => self.builder.continue_loop(label, &[]),
                 Some((label, _)) => self.builder.exit(label, &[]),
                 None => self.builder.return_values(&[]),
             }
@@ -193,7 +191,7 @@ impl Writer<'_> {
         let condition = self.builder.with_bits(Op::IEq, bit, 0);
         let label = self.builder.begin_if(condition, Hint::None);
         self.region(Some((label, false)));
-        if self.below(2) == 0 {
+        if self.random.usize(..2) == 0 {
             self.builder.begin_else();
             self.region(Some((label, false)));
         }
@@ -201,13 +199,13 @@ impl Writer<'_> {
     }
 
     fn switch(&mut self) {
-        let (selector, default) = (self.bits(3), self.below(3));
+        let (selector, default) = (self.bits(3), self.random.usize(..3));
         let label = self.builder.begin_switch(selector, Hint::None);
         for case in 0..3 {
             let constant = (case != default).then(|| self.builder.u32(case as u32));
             self.builder.begin_case(constant.as_slice());
             self.region(Some((label, false)));
-            if case < 2 && self.below(3) == 0 {
+            if case < 2 && self.random.usize(..3) == 0 {
                 self.builder.fallthrough(&[]);
             }
         }
@@ -219,7 +217,7 @@ impl Writer<'_> {
             (self.builder.module.add_local(Type::I32), self.builder.u32(0), self.bits(3));
         self.builder.store(counter, &[], zero);
         let (hint, has_continuing) =
-            ([Hint::None, Hint::None, Hint::Unroll][self.below(3)], self.below(2) == 0);
+            ([Hint::None, Hint::None, Hint::Unroll][self.random.usize(..3)], self.random.usize(..2) == 0);
         let label = self.builder.begin_loop(hint);
         let trips = self.load(counter);
         let (is_done, more) =

@@ -110,13 +110,9 @@ fn no_short_input_panics() {
         "__VA_ARGS__",
         "F(",
     ];
-    let (mut state, mut preprocessor) = (1u64, Preprocessor::default());
+    let (mut random, mut preprocessor) = (fastrand::Rng::with_seed(1), Preprocessor::default());
     for round in 0..30_000 {
-        let mut piece = || {
-            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            pieces[(state >> 33) as usize % pieces.len()]
-        };
-        let source: String = (0..24).map(|_| piece()).collect();
+        let source: String = (0..24).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let options =
             Options { rules: [Rules::Fxc, Rules::Dxc, Rules::DxcLegacy][round % 3], ..Options::default() };
         let outcome = run_in(&mut preprocessor, &[("main.hlsl", &source)], &options);

@@ -48,7 +48,7 @@ fn a_changed_word_never_yields_an_invalid_module() {
 }
 
 #[test]
-fn nor_does_one_in_a_kernel() {
+fn a_changed_word_in_a_kernel_never_yields_an_invalid_module() {
     let kernels = [
         ("pointers.cl", "linked_list"),
         ("pointers.cl", "copies"),

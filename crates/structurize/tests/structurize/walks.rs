@@ -1,16 +1,8 @@
 //! Walks random graphs and their programs side by side.
 
+use fastrand::Rng;
 use prismc_base::Id;
 use prismc_structurize::{Block, Contents, Graph, Kind, Merge, Program, Step, Terminator, Test, structurize};
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-}
 
 struct Sample {
     graph: Graph,
@@ -18,29 +10,29 @@ struct Sample {
 }
 
 /// With `declares`, some blocks get merges that are as random as the edges.
-fn sample(random: &mut Random, declares: bool) -> Sample {
-    let count = 1 + random.below(40);
-    let (reach, back_edges) = (2 + random.below(count), random.below(5));
+fn sample(random: &mut Rng, declares: bool) -> Sample {
+    let count = 1 + random.usize(..40);
+    let (reach, back_edges) = (2 + random.usize(..count), random.usize(..5));
     let mut sample = Sample { graph: Graph::default(), is_convergent: Vec::new() };
     for block in 0..count {
-        let target = |random: &mut Random| match random.below(12) < back_edges {
-            true => Block::new(block.saturating_sub(random.below(reach))),
-            false => Block::new((block + 1 + random.below(reach)).min(count - 1)),
+        let target = |random: &mut Rng| match random.usize(..12) < back_edges {
+            true => Block::new(block.saturating_sub(random.usize(..reach))),
+            false => Block::new((block + 1 + random.usize(..reach)).min(count - 1)),
         };
         let targets: Vec<_> = (0..6).map(|_| target(random)).collect();
-        let terminator = match random.below(12) {
+        let terminator = match random.usize(..12) {
             _ if block == count - 1 => Terminator::Leave,
             0 if block > 3 => Terminator::Leave,
             1..4 => Terminator::Jump(targets[0]),
-            4..6 => Terminator::Switch(&targets[..1 + random.below(6)]),
+            4..6 => Terminator::Switch(&targets[..1 + random.usize(..6)]),
             _ => Terminator::Branch(Block::new(block + 1), targets[1]),
         };
-        let merge = match random.below(8) {
+        let merge = match random.usize(..8) {
             0 if declares => Some(Merge::Selection { merge: target(random) }),
             1 if declares => Some(Merge::Loop { merge: target(random), continuing: target(random) }),
             _ => None,
         };
-        sample.is_convergent.push(random.below(8) == 0);
+        sample.is_convergent.push(random.usize(..8) == 0);
         let contents = if sample.is_convergent[block] { Contents::Convergent } else { Contents::Plain };
         sample.graph.push(terminator, contents, merge);
     }
@@ -76,7 +68,7 @@ fn nesting(program: &Program) -> Nesting {
 }
 
 /// Takes a random path, and checks each block that the program comes to and the edge that it was handed.
-fn walk(graph: &Graph, program: &Program, nesting: &Nesting, random: &mut Random) {
+fn walk(graph: &Graph, program: &Program, nesting: &Nesting, random: &mut Rng) {
     let (mut expected, mut previous, mut arm) = (Some(Block(0)), None, 0);
     let mut handed = vec![None; graph.block_count()];
     let mut variables = vec![usize::MAX; program.dispatcher_count];
@@ -94,7 +86,7 @@ fn walk(graph: &Graph, program: &Program, nesting: &Nesting, random: &mut Random
             Step::Code(block) => {
                 assert_eq!((Some(block), handed[block.index()]), (expected, previous));
                 let targets = graph.targets(block);
-                arm = random.below(targets.len().max(1));
+                arm = random.usize(..targets.len().max(1));
                 (expected, previous, blocks) = (targets.get(arm).copied(), Some(block), blocks + 1);
             }
             Step::Leave(block) => return assert_eq!((expected, previous), (None, Some(block))),
@@ -166,7 +158,7 @@ fn written_blocks(program: &Program) -> impl Iterator<Item = (usize, Block)> {
 #[test]
 fn programs_take_the_paths_of_their_graphs() {
     for seed in 0..6000 {
-        let random = &mut Random(seed);
+        let random = &mut Rng::with_seed(seed);
         let Sample { graph, .. } = sample(random, seed % 2 == 1);
         let program = structurize(&graph).unwrap();
         let mut times = vec![0; graph.block_count()];
@@ -183,7 +175,7 @@ fn programs_take_the_paths_of_their_graphs() {
 fn exactly_the_irreducible_graphs_dispatch() {
     let mut irreducible = 0;
     for seed in 0..1000 {
-        let Sample { graph, .. } = sample(&mut Random(seed), false);
+        let Sample { graph, .. } = sample(&mut Rng::with_seed(seed), false);
         let program = structurize(&graph).unwrap();
         let blocks: Vec<_> = written_blocks(&program).map(|(_, block)| block).collect();
         assert_eq!(program.dispatcher_count == 0, is_reducible(&graph, &blocks), "seed {seed}");
@@ -195,7 +187,7 @@ fn exactly_the_irreducible_graphs_dispatch() {
 #[test]
 fn a_convergent_block_is_only_in_loops_that_it_can_go_round() {
     for seed in 0..2000 {
-        let Sample { graph, is_convergent } = sample(&mut Random(seed), false);
+        let Sample { graph, is_convergent } = sample(&mut Rng::with_seed(seed), false);
         let program = structurize(&graph).unwrap();
         let nesting = nesting(&program);
         for (position, block) in written_blocks(&program).filter(|(_, block)| is_convergent[block.index()]) {
