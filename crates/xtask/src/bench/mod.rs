@@ -187,8 +187,9 @@ impl Bench {
     /// gain of runs that follow each other. Two processes that share nothing show what the machine allows.
     fn on_two_cores(&self, jobs: &[Timed], route: Route) -> Result<()> {
         let prismc = &self.prismc;
-        let seconds =
-            |command: [String; 3]| prismc.time(1, || Ok(&command)).map(|time| time.wall.as_secs_f64());
+        let seconds = |command: [String; 3]| {
+            time_build(prismc, 1, || Ok(command.clone())).map(|time| time.wall.as_secs_f64())
+        };
         let (mut threads, mut processes) = (Vec::new(), Vec::new());
         for _ in 0..self.builds() {
             let [alone, threaded, left, right] =
@@ -216,9 +217,7 @@ impl Bench {
     }
 
     fn build(&self, jobs: &[Timed], route: Route) -> Result<Time> {
-        let time = self.prismc.time(self.builds(), || self.command(jobs, route, 1))?;
-        ensure!(time.succeeded, "a build failed that had succeeded before");
-        Ok(time)
+        time_build(&self.prismc, self.builds(), || self.command(jobs, route, 1))
     }
 
     /// The arguments of a build into a new folder.
@@ -277,6 +276,12 @@ impl Bench {
         );
         Ok(())
     }
+}
+
+fn time_build(prismc: &Program, runs: u32, command: impl Fn() -> Result<[String; 3]>) -> Result<Time> {
+    let time = prismc.time(runs, command)?;
+    ensure!(time.succeeded, "a build failed that had succeeded before");
+    Ok(time)
 }
 
 fn line(job: &Job, route: Route, folder: &Path) -> Vec<String> {
