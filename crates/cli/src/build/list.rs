@@ -1,6 +1,7 @@
 //! A build list to jobs that can run side by side.
 
 use std::collections::hash_map::Entry;
+use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_128;
@@ -38,9 +39,9 @@ pub(super) struct List {
     /// Lines that gave no jobs, and why.
     pub(super) faults: Vec<(usize, Failure)>,
     keys: FxHashSet<u128>,
-    writers: FxHashMap<String, Writer>,
+    writers: FxHashMap<PathBuf, Writer>,
     /// The first line that has each file for its input.
-    readers: FxHashMap<String, usize>,
+    readers: FxHashMap<PathBuf, usize>,
 }
 
 struct Writer {
@@ -108,8 +109,6 @@ impl List {
 }
 
 /// Without the parts that lead nowhere, so that `./a` is `a`.
-fn plain(path: &str) -> String {
-    let root = path.starts_with('/').then_some("");
-    Vec::from_iter(root.into_iter().chain(path.split('/').filter(|part| !matches!(*part, "" | "."))))
-        .join("/")
+fn plain(path: &str) -> PathBuf {
+    Path::new(path).components().filter(|component| *component != Component::CurDir).collect()
 }

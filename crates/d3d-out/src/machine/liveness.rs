@@ -144,7 +144,7 @@ fn blocks(markers: &[(usize, Flow)]) -> Vec<Block> {
 }
 
 pub(super) fn lives<O: Opcode>(code: &Code<O>) -> Arena<Cell, Life> {
-    let mut lives = Arena::<Cell, Life>::from_iter(code.origins.ids().map(|_| Life::default()));
+    let mut lives = Arena::<Cell, Life>::filled(Life::default(), code.origins.len());
     // A cell that is read only after a write in the same block needs no walk.
     let (mut distant, mut markers, mut start) = (Vec::new(), Vec::new(), 0);
     for (index, operation) in code.operations.iter().enumerate() {

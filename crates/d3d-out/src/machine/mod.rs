@@ -152,11 +152,7 @@ impl Vector {
 
     /// The lanes at some positions.
     pub(crate) fn pick(&self, positions: &[usize]) -> Vector {
-        let mut picked = Vector { count: positions.len() as u8, ..Vector::default() };
-        for (lane, &position) in picked.iter_mut().zip(positions) {
-            *lane = self[position];
-        }
-        picked
+        positions.iter().map(|&position| self[position]).collect()
     }
 
     pub(crate) fn used(&self) -> impl Iterator<Item = Lane> + '_ {

@@ -130,6 +130,9 @@ impl Encoder<'_> {
         for file in [File::Constant, File::Input, File::TEXTURE] {
             let readers: ArrayVec<usize, 4> =
                 (0..sources.len()).filter(|&number| sources[number].register.file == file).collect();
+            if readers.len() < 2 {
+                continue;
+            }
             let reads = |number: usize| {
                 readers.iter().filter(|&&other| sources[other].port() == sources[number].port()).count()
             };
@@ -138,11 +141,7 @@ impl Encoder<'_> {
                 let clashes = Reverse(self.clashes.get(&source.register));
                 (self.copy_of(source).is_none(), reads(number), source.index.is_some(), clashes)
             };
-            let Some(kept) = (readers.len() > 1).then(|| readers.iter().copied().max_by_key(worth)).flatten()
-            else {
-                continue;
-            };
-            let kept = sources[kept].port();
+            let kept = sources[readers.iter().copied().max_by_key(worth).expect("there are several")].port();
             // Model 2 reads a constant at most twice.
             let mut left = if file == File::Constant && self.limits.model() == 2 { 2 } else { 4 };
             for number in readers {

@@ -72,7 +72,10 @@ fn is_wrapped_constant(module: &Module, value: Value) -> bool {
 fn trace(module: &Module, function: &Function, outline: &Outline) -> Vec<bool> {
     let count = function.instructions.len();
     let (mut receivers, mut pending) = (vec![Vec::new(); count], Vec::new());
-    let holds_wrapped = |variable: &Variable| matches!(&variable.storage, Storage::Table(leaves) if leaves.iter().any(|&leaf| is_wrapped_constant(module, leaf)));
+    let holds_wrapped = |variable: &Variable| match &variable.storage {
+        Storage::Table(leaves) => leaves.iter().any(|&leaf| is_wrapped_constant(module, leaf)),
+        _ => false,
+    };
     let tables: Vec<_> = module.variables.values().map(holds_wrapped).collect();
     for (index, instruction) in function.instructions.iter().enumerate() {
         let marker = outline.destination(function, index);
