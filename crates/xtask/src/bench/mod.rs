@@ -5,9 +5,9 @@
 //! that the peer takes longest over is left out on both sides.
 
 mod glslang;
+mod sharing;
 
 use std::cell::Cell;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, thread};
@@ -129,10 +129,13 @@ impl Bench {
         if jobs.is_empty() {
             return Ok(jobs);
         }
-        let unshared = sharing_no_file(&jobs, &depfiles)?;
         self.beside_peer("all jobs", &jobs, route)?;
         self.on_two_cores(&without_slowest_tenth(&jobs), route)?;
-        self.beside_peer("jobs that share no file", &unshared, route)?;
+        self.beside_peer("jobs that share no file", &sharing::disjoint(&jobs, &depfiles)?, route)?;
+        let copy = |(job, _): &Timed| sharing::with_own_copies(job, &depfiles, &self.new_folder()?);
+        let copies = jobs.iter().map(copy).collect::<Result<Vec<_>>>()?;
+        let copies: Vec<Timed> = copies.iter().zip(jobs.iter().map(|&(_, time)| time)).collect();
+        self.beside_peer("all jobs, each with copies of its files", &copies, route)?;
         self.worst_job(&jobs, route)?;
         Ok(jobs)
     }
@@ -294,19 +297,4 @@ fn without_slowest_tenth<'a>(jobs: &[Timed<'a>]) -> Vec<Timed<'a>> {
     jobs.truncate(jobs.len() - jobs.len() / 10);
     jobs.sort_by_key(|(job, _)| job.number);
     jobs
-}
-
-fn sharing_no_file<'a>(jobs: &[Timed<'a>], depfiles: &Path) -> Result<Vec<Timed<'a>>> {
-    let (mut taken, mut chosen) = (HashSet::new(), Vec::new());
-    for &(job, time) in jobs {
-        let depfile = fs::read_to_string(job.file(depfiles, "d"))?;
-        let paths = depfile.lines().filter_map(|line| line.strip_prefix("  "));
-        let canonical = |path: &str| fs::canonicalize(path.replace('\\', "").trim_end());
-        let files = paths.map(canonical).collect::<Result<HashSet<_>, _>>()?;
-        if taken.is_disjoint(&files) {
-            taken.extend(files);
-            chosen.push((job, time));
-        }
-    }
-    Ok(chosen)
 }

@@ -90,6 +90,14 @@ impl Job {
         folder.join(format!("{}.{extension}", self.number)).display().to_string()
     }
 
+    /// As if `root` were the root of the file system.
+    pub(crate) fn moved_under(&self, root: &Path) -> Job {
+        let moved = |path: &str| format!("{}{path}", root.display());
+        let flag =
+            |flag: &String| flag.strip_prefix("-I").map_or(flag.clone(), |path| format!("-I{}", moved(path)));
+        Job { source: moved(&self.source), flags: self.flags.iter().map(flag).collect(), ..self.clone() }
+    }
+
     fn major(&self) -> u8 {
         self.profile.as_bytes()[3]
     }
