@@ -1,6 +1,7 @@
 //! Names as numbers.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -23,29 +24,27 @@ pub struct Interner {
 }
 
 /// Equal for equal strings. Up to [`Digest::EXACT`] bytes it holds the whole string, so that most
-/// names are found without a loop over their letters, or a look at the text.
+/// names are found without a loop over their letters, or a look at the text. The top byte is the length.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Digest(u64, u64);
 
 impl Digest {
     const EXACT: usize = 15;
 
+    /// Of the first `length` bytes.
     #[inline]
+    fn exact(bytes: [u8; 16], length: usize) -> Self {
+        let kept = u128::from_le_bytes(bytes) & !(u128::MAX << (8 * length));
+        Self(kept as u64, (kept >> 64) as u64 | (length as u64) << 56)
+    }
+
     fn new(bytes: &[u8]) -> Self {
-        let length = bytes.len();
-        // The first and the last bytes may overlap. The top byte of `last` is left for the length.
-        let (first, last) = if length > Self::EXACT {
-            (FxBuildHasher.hash_one(bytes), 0)
-        } else if let Some((&first, &last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
-            (u64::from_le_bytes(first), u64::from_le_bytes(last) >> 8)
-        } else if let Some((&first, &last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
-            (u32::from_le_bytes(first).into(), u32::from_le_bytes(last).into())
-        } else if let [first, ..] = *bytes {
-            (first.into(), u16::from_le_bytes([bytes[length / 2], bytes[length - 1]]).into())
-        } else {
-            (0, 0)
-        };
-        Self(first, last | (length.min(Self::EXACT + 1) as u64) << 56)
+        if bytes.len() > Self::EXACT {
+            return Self(FxBuildHasher.hash_one(bytes), u64::MAX);
+        }
+        let mut padded = [0; 16];
+        padded[..bytes.len()].copy_from_slice(bytes);
+        Self::exact(padded, bytes.len())
     }
 
     /// Both halves of a wide product, so that every byte bears on every bit.
@@ -57,7 +56,7 @@ impl Digest {
 }
 
 impl Interner {
-    #[inline]
+    #[inline(never)]
     pub fn intern(&mut self, string: &str) -> Symbol {
         let digest = Digest::new(string.as_bytes());
         let is_equal = |&(known, symbol): &(Digest, Symbol)| {
@@ -67,6 +66,19 @@ impl Interner {
             Some(&(_, symbol)) => symbol,
             None => self.add(string, digest),
         }
+    }
+
+    /// The same for a part of `text`. It is quicker, since it can read past the part's end whatever its length.
+    #[inline]
+    pub fn intern_part(&mut self, text: &str, part: Range<usize>) -> Symbol {
+        if let Some(&bytes) = text.as_bytes()[part.start..].first_chunk()
+            && let length @ ..=Digest::EXACT = part.end - part.start
+            && let digest = Digest::exact(bytes, length)
+            && let Some(&(_, symbol)) = self.table.find(digest.hash(), |entry| entry.0 == digest)
+        {
+            return symbol;
+        }
+        self.intern(&text[part])
     }
 
     fn add(&mut self, string: &str, digest: Digest) -> Symbol {
@@ -111,6 +123,7 @@ mod tests {
                     (0..length).map(|index| if index == place { 'b' } else { '\0' }).collect();
                 let symbol = interner.intern(&string);
                 assert_eq!(interner.text(symbol), string);
+                assert_eq!(interner.intern_part(&format!("a{string:b<50}"), 1..1 + length), symbol);
             }
         }
     }

@@ -1,8 +1,11 @@
 //! Characters to lexemes. The lexer knows nothing of directives, and never fails.
 
+use std::ops::RangeInclusive;
+
 use memchr::{memchr, memchr3};
 use prismc_base::{Interner, Position, Span, Symbol};
 
+use crate::stretch::stretch_end;
 use crate::{Rules, Token, TokenKind};
 
 /// A token with what the preprocessor must know of it besides.
@@ -81,7 +84,7 @@ pub(crate) fn lex(
             (kind, end, spelling) = scan_across_splices(text, start, end, rules);
             if kind.spelling().is_none() { interner.intern(&spelling) } else { blank }
         } else if has_text(kind) {
-            interner.intern(&text[start..end])
+            interner.intern_part(text, start..end)
         } else {
             blank
         };
@@ -110,29 +113,49 @@ fn at(bytes: &[u8], offset: usize) -> u8 {
 }
 
 /// Skips white space, comments and line splices. Returns the flags that they give the next lexeme.
-#[inline]
+#[inline(always)]
 pub(crate) fn skip_blanks(bytes: &[u8], from: usize) -> (usize, u8) {
-    let (mut offset, mut starts_line) = (from, 0);
-    while let Some(&byte) = bytes.get(offset) {
-        offset = match byte {
-            b' ' => offset + 1,
-            b'\n' => {
-                starts_line = flag::STARTS_LINE;
-                offset + 1
+    let (mut offset, mut starts_line) = (from + usize::from(at(bytes, from) == b' '), 0);
+    while let Some(&byte) = bytes.get(offset).filter(|&&byte| MAY_BE_BLANK[byte as usize]) {
+        let next = at(bytes, offset + 1);
+        offset = if byte == b'\n' || (byte, next) == (b'\r', b'\n') {
+            starts_line = flag::STARTS_LINE;
+            stretch_end(bytes, offset + 1, [b' '..=b' ', b'\t'..=b'\r'])
+        } else if is_space(byte) {
+            stretch_end(bytes, offset + 1, [b' '..=b' '])
+        } else {
+            match (byte, next) {
+                (b'/', b'/') => line_end(bytes, offset),
+                (b'/', b'*') => block_comment_end(bytes, offset).unwrap_or(bytes.len()),
+                _ if let Some(end) = splice_end(bytes, offset) => end,
+                _ => break,
             }
-            _ if is_space(byte) => offset + 1,
-            b'/' if at(bytes, offset + 1) == b'/' => line_end(bytes, offset),
-            b'/' if at(bytes, offset + 1) == b'*' => block_comment_end(bytes, offset).unwrap_or(bytes.len()),
-            b'\\' if let Some(end) = splice_end(bytes, offset) => end,
-            _ => break,
         };
     }
     (offset, if offset > from { starts_line | flag::SPACED } else { 0 })
 }
 
+/// An array of the `value` for each `byte`.
+macro_rules! by_byte {
+    (|$byte:ident| $value:expr) => {{
+        let mut $byte = u8::MAX;
+        let mut table = [$value; 256];
+        while $byte > 0 {
+            $byte -= 1;
+            table[$byte as usize] = $value;
+        }
+        table
+    }};
+}
+
+const MAY_BE_BLANK: [bool; 256] = by_byte!(|byte| is_space(byte) || matches!(byte, b'\n' | b'/' | b'\\'));
+/// The punctuation that each byte is on its own.
+const ALONE: [Option<TokenKind>; 256] =
+    by_byte!(|byte| if let Some((kind, _)) = punctuation(byte, 0, 0) { Some(kind) } else { None });
+
 /// White space within a line. Old editors end a file with control-Z, and C strings with a zero.
 #[inline]
-pub(crate) fn is_space(byte: u8) -> bool {
+pub(crate) const fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | 0x0b | 0x0c | 0x1a | 0)
 }
 
@@ -189,21 +212,10 @@ fn starts_name(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
-const CONTINUES_NAME: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < 128 {
-        table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
-        byte += 1;
-    }
-    table
-};
+const OF_NAMES: [RangeInclusive<u8>; 4] = [b'a'..=b'z', b'A'..=b'Z', b'0'..=b'9', b'_'..=b'_'];
 
-#[inline]
-pub(crate) fn name_end(bytes: &[u8], mut offset: usize) -> usize {
-    while offset < bytes.len() && CONTINUES_NAME[bytes[offset] as usize] {
-        offset += 1;
-    }
-    offset
+pub(crate) fn name_end(bytes: &[u8], offset: usize) -> usize {
+    stretch_end(bytes, offset, OF_NAMES)
 }
 
 /// The kind and the end of the lexeme at `start`.
@@ -216,9 +228,14 @@ fn scan(text: &str, start: usize, rules: Rules, flags: &mut u8) -> (TokenKind, u
             && at(bytes, offset + 1) == b':'
             && starts_name(at(bytes, offset + 2))
     };
-    let first = bytes[start];
+    let (first, second) = (bytes[start], at(bytes, start + 1));
+    if let Some(kind) = ALONE[first as usize]
+        && !may_join(first, second)
+    {
+        return (kind, start + 1);
+    }
     if starts_name(first) || qualifies(start) {
-        let mut end = name_end(bytes, start);
+        let mut end = stretch_end(bytes, start, OF_NAMES);
         while qualifies(end) {
             *flags |= flag::QUALIFIED;
             end = name_end(bytes, end + 2);
@@ -227,7 +244,7 @@ fn scan(text: &str, start: usize, rules: Rules, flags: &mut u8) -> (TokenKind, u
     }
     match first {
         b'0'..=b'9' => (TokenKind::Number, number_end(bytes, start)),
-        b'.' if at(bytes, start + 1).is_ascii_digit() => (TokenKind::Number, number_end(bytes, start)),
+        b'.' if second.is_ascii_digit() => (TokenKind::Number, number_end(bytes, start)),
         b'"' => {
             let end = string_end(bytes, start).unwrap_or_else(|end| {
                 *flags |= flag::UNTERMINATED;
@@ -236,7 +253,9 @@ fn scan(text: &str, start: usize, rules: Rules, flags: &mut u8) -> (TokenKind, u
             (TokenKind::String, end)
         }
         b'\'' if let Some(end) = character_end(bytes, start) => (TokenKind::Character, end),
-        _ if let Some((kind, length)) = punctuation(&bytes[start..]) => (kind, start + length),
+        _ if let Some((kind, length)) = punctuation(first, second, at(bytes, start + 2)) => {
+            (kind, start + length)
+        }
         _ => (TokenKind::Stray, text.ceil_char_boundary(start + 1)),
     }
 }
@@ -268,10 +287,15 @@ fn character_end(bytes: &[u8], start: usize) -> Option<usize> {
     (at(bytes, end) == b'\'').then_some(end + 1)
 }
 
-#[inline(always)]
-fn punctuation(bytes: &[u8]) -> Option<(TokenKind, usize)> {
+/// Holds wherever punctuation and the next byte start one lexeme.
+#[inline]
+fn may_join(first: u8, second: u8) -> bool {
+    (second == first) | (second == b'=') | (second == b'>') | (first == b'.') & second.is_ascii_digit()
+}
+
+const fn punctuation(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
     use TokenKind::*;
-    Some(match (bytes[0], at(bytes, 1)) {
+    Some(match (first, second) {
         (b'(', _) => (OpenParen, 1),
         (b')', _) => (CloseParen, 1),
         (b'[', _) => (OpenBracket, 1),
@@ -284,7 +308,7 @@ fn punctuation(bytes: &[u8]) -> Option<(TokenKind, usize)> {
         (b'~', _) => (Tilde, 1),
         (b':', b':') => (ColonColon, 2),
         (b':', _) => (Colon, 1),
-        (b'.', b'.') if at(bytes, 2) == b'.' => (Ellipsis, 3),
+        (b'.', b'.') if third == b'.' => (Ellipsis, 3),
         (b'.', _) => (Dot, 1),
         (b'#', b'#') => (HashHash, 2),
         (b'#', _) => (Hash, 1),
@@ -313,11 +337,11 @@ fn punctuation(bytes: &[u8]) -> Option<(TokenKind, usize)> {
         (b'!', _) => (Bang, 1),
         (b'=', b'=') => (EqualEqual, 2),
         (b'=', _) => (Equal, 1),
-        (b'<', b'<') if at(bytes, 2) == b'=' => (ShiftLeftEqual, 3),
+        (b'<', b'<') if third == b'=' => (ShiftLeftEqual, 3),
         (b'<', b'<') => (ShiftLeft, 2),
         (b'<', b'=') => (LessEqual, 2),
         (b'<', _) => (Less, 1),
-        (b'>', b'>') if at(bytes, 2) == b'=' => (ShiftRightEqual, 3),
+        (b'>', b'>') if third == b'=' => (ShiftRightEqual, 3),
         (b'>', b'>') => (ShiftRight, 2),
         (b'>', b'=') => (GreaterEqual, 2),
         (b'>', _) => (Greater, 1),

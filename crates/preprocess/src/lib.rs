@@ -18,6 +18,7 @@ mod pragma;
 mod reader;
 mod run;
 mod source_map;
+mod stretch;
 mod substitute;
 mod text;
 mod token;
@@ -80,12 +81,14 @@ impl Preprocessed {
 pub struct Preprocessor {
     interner: Interner,
     cache: Cache,
+    /// The most bytes that one run has added.
+    largest_run: usize,
 }
 
 impl Preprocessor {
     /// The symbols that `interner` already holds keep their numbers.
     pub fn new(interner: Interner) -> Self {
-        Self { interner, cache: Cache::default() }
+        Self { interner, ..Self::default() }
     }
 
     pub fn run(
@@ -95,8 +98,11 @@ impl Preprocessor {
         includes: &mut dyn Includes,
         diagnostics: &mut Diagnostics,
     ) -> Preprocessed {
+        let before = self.bytes();
         let run = run::Run::new(&mut self.interner, &mut self.cache, options, diagnostics);
-        reader::read(run, source, includes)
+        let result = reader::read(run, source, includes);
+        self.largest_run = self.largest_run.max(self.bytes() - before);
+        result
     }
 
     pub fn interner(&self) -> &Interner {
@@ -109,6 +115,11 @@ impl Preprocessor {
 
     /// Whether it keeps so much that it should be replaced by a new one before the next run.
     pub fn is_overgrown(&self) -> bool {
-        self.cache.bytes() + self.interner.count() * limits::BYTES_PER_SYMBOL > limits::BYTES_KEPT
+        let (least, most) = limits::BYTES_KEPT.into_inner();
+        self.bytes() > (limits::RUNS_KEPT * self.largest_run).clamp(least, most)
+    }
+
+    fn bytes(&self) -> usize {
+        self.cache.bytes() + self.interner.count() * limits::BYTES_PER_SYMBOL
     }
 }

@@ -1,5 +1,7 @@
 //! How much input the preprocessor takes on.
 
+use std::ops::RangeInclusive;
+
 use prismc_base::Limit;
 
 pub(crate) const SOURCE_BYTES: Limit = Limit::new("bytes in one source file", 32 << 20);
@@ -20,7 +22,9 @@ pub(crate) const GLANCES_PER_TOKEN: usize = 16;
 /// Of the text that `#` and `##` make.
 pub(crate) const BYTES_PER_TOKEN: usize = 8;
 
-/// What a preprocessor keeps between runs before it asks to be replaced.
-pub(crate) const BYTES_KEPT: usize = 24 << 20;
+/// What a preprocessor keeps before it asks to be replaced: this many times what its largest run needed. Lexing
+/// a shared header again now and then costs less than new memory for every job.
+pub(crate) const RUNS_KEPT: usize = 8;
+pub(crate) const BYTES_KEPT: RangeInclusive<usize> = 1 << 20..=24 << 20;
 /// An estimate: the spelling, its range, and its slot in the table.
 pub(crate) const BYTES_PER_SYMBOL: usize = 64;

@@ -40,10 +40,10 @@ impl Checker<'_> {
             return self.swizzle(base, numeric, name, span);
         }
         let base = self.contents(base);
-        let is_patch =
-            matches!(self.program.types.get(base.ty), Type::Array { role, .. } if role != ArrayRole::Plain);
-        let has_length = self.text(name.text) == "Length"
-            && (is_patch || !self.dialect.is_limited() || self.dialect.version <= Version::V2016);
+        let has_length = |is_patch| {
+            self.text(name.text) == "Length"
+                && (is_patch || !self.dialect.is_limited() || self.dialect.version <= Version::V2016)
+        };
         match self.program.types.get(base.ty) {
             Type::Struct(id) => match self.scopes.member(self.records[id].scope, name.text) {
                 Some(Entity::Field(member)) => Ok(self.field_of(base, member, span)),
@@ -52,10 +52,10 @@ impl Checker<'_> {
                 Some(Entity::Poisoned) => Err(Reported),
                 _ => Err(self.no_member(base.ty, name, "field")),
             },
-            Type::Array { length: Some(length), .. } if has_length => {
+            Type::Array { length: Some(length), role, .. } if has_length(role != ArrayRole::Plain) => {
                 Ok(self.constant(Constant::Integer(length.into()), TypeId::UINT, span))
             }
-            Type::Object(object) if has_length && self.context.body.is_some() => {
+            Type::Object(object) if has_length(false) && self.context.body.is_some() => {
                 self.length(base, object, name, span)
             }
             _ => Err(self.no_member(base.ty, name, "field")),

@@ -8,12 +8,12 @@ use super::{Checked, Checker};
 use crate::list::List;
 use crate::spelling::suggest;
 use crate::syntax::{self, Attribute, ExpressionKind};
-use crate::tree::{self, BranchHint, Constant, LoopHint, Storage, Variable, VulkanAttributes};
+use crate::tree::{self, BranchHint, Constant, LoopHint, Storage, Variable, VulkanAttributes, VulkanId};
 
 /// All that `[[vk::…]]` says of a declaration.
 #[derive(Default)]
 pub(super) struct Vulkan {
-    pub(super) attributes: VulkanAttributes,
+    pub(super) attributes: Option<VulkanId>,
     pub(super) constant_id: Option<u32>,
     pub(super) is_push_constant: bool,
 }
@@ -29,12 +29,11 @@ impl<'a> Checker<'a> {
     }
 
     fn read_vulkan_attributes(&mut self, list: List<Attribute>) -> Checked<Vulkan> {
-        let mut vulkan = Vulkan::default();
+        let (mut vulkan, mut found) = (Vulkan::default(), VulkanAttributes::default());
         for attribute in &self.syntax[list] {
             if attribute.namespace.is_none_or(|namespace| self.text(namespace) != "vk") {
                 continue;
             }
-            let found = &mut vulkan.attributes;
             match self.text(attribute.name.text) {
                 "binding" if attribute.arguments.len() == 2 => {
                     [found.binding, found.set] = self.numbers(attribute)?.map(Some)
@@ -58,7 +57,7 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        Ok(vulkan)
+        Ok(Vulkan { attributes: Some(self.program.vulkan.push(found)), ..vulkan })
     }
 
     pub(super) fn attribute_arguments(

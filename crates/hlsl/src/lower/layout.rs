@@ -234,7 +234,7 @@ impl Lowering<'_> {
                 layout.precision = None;
             }
             let placed = self.as_placed_in_struct(field.ty, layout, rules).place_after(&mut previous, end);
-            let offset = field.vulkan.offset.unwrap_or(placed);
+            let offset = self.program.vulkan(field.vulkan).offset.unwrap_or(placed);
             members.push(Member { name: self.text(field.name).into(), data: layout.data, offset });
             end = offset.saturating_add(layout.size);
             (size, alignment) = (size.max(end), alignment.max(layout.alignment));

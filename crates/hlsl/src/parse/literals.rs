@@ -30,7 +30,7 @@ fn integer(text: &str, radix: u32) -> Option<Literal> {
 }
 
 fn float(text: &str) -> Option<Literal> {
-    if let Some((_, special)) = text.split_once(".#") {
+    if let Some((_, special)) = text.split_once('#') {
         let value = match special.strip_suffix('f').unwrap_or(special) {
             "INF" => f64::INFINITY,
             "IND" => -f64::NAN,

@@ -7,6 +7,7 @@ use super::{Block, Constant, Direction, ExpressionId, List, TypeId};
 id!(pub struct VariableId);
 id!(pub struct FunctionId);
 id!(pub struct BufferId);
+id!(pub struct VulkanId);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Variable {
@@ -22,7 +23,7 @@ pub struct Variable {
     pub registers: List<Register>,
     /// The `packoffset`, in bytes.
     pub pack_offset: Option<u32>,
-    pub vulkan: VulkanAttributes,
+    pub vulkan: Option<VulkanId>,
     /// Of the variable's type. A parameter's is its default argument. A uniform has only a `value`.
     pub initializer: Option<ExpressionId>,
     /// The components of the initializer, where the variable is global or `CONST` and they are known
@@ -175,7 +176,7 @@ pub struct Buffer {
     pub name: Symbol,
     pub kind: BufferKind,
     pub registers: List<Register>,
-    pub vulkan: VulkanAttributes,
+    pub vulkan: Option<VulkanId>,
     pub span: Span,
 }
 
@@ -201,7 +202,7 @@ pub struct Function {
     /// Those of the return value, as are `semantic` and `vulkan`.
     pub modifiers: Modifiers,
     pub semantic: Option<Semantic>,
-    pub vulkan: VulkanAttributes,
+    pub vulkan: Option<VulkanId>,
     /// None for an interface's method, and for a function that was only declared.
     pub body: Option<Block>,
     /// The name in the definition.

@@ -41,6 +41,8 @@ pub struct Program {
     pub variables: Arena<VariableId, Variable>,
     pub functions: Arena<FunctionId, Function>,
     pub buffers: Arena<BufferId, Buffer>,
+    /// They are large, and few declarations have any.
+    pub vulkan: Arena<VulkanId, VulkanAttributes>,
     pub expressions: Arena<ExpressionId, Expression>,
     pub operands: Pool<ExpressionId>,
     pub arguments: Pool<Argument>,
@@ -53,6 +55,12 @@ pub struct Program {
     /// The types that are written with `globallycoherent` anywhere. A descriptor heap has one view for each
     /// type, which has to be coherent if any of its uses is.
     pub coherent_types: Vec<TypeId>,
+}
+
+impl Program {
+    pub fn vulkan(&self, id: Option<VulkanId>) -> VulkanAttributes {
+        id.map_or_else(Default::default, |id| self.vulkan[id])
+    }
 }
 
 index_by!(Program {

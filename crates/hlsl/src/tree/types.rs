@@ -10,7 +10,7 @@ use prismc_base::{Arena, Interner, Span, Symbol, id};
 use rustc_hash::FxHashMap;
 
 use super::scalar::SCALARS;
-use super::{FunctionId, Majority, Modifiers, Numeric, Object, Scalar, Semantic, Shape, VulkanAttributes};
+use super::{FunctionId, Majority, Modifiers, Numeric, Object, Scalar, Semantic, Shape, VulkanId};
 
 /// Equal types have equal ids. A numeric type's id spells the type, so it needs no table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,7 +77,7 @@ pub struct Field {
     pub ty: TypeId,
     pub modifiers: Modifiers,
     pub semantic: Option<Semantic>,
-    pub vulkan: VulkanAttributes,
+    pub vulkan: Option<VulkanId>,
     pub span: Span,
 }
 

@@ -7,7 +7,7 @@ use super::super::anatomy::{Extent, number, stored, value_type, vectors};
 use super::super::{Lowering, error};
 use super::semantics::{self, Boundary, Meaning, Numbers, Standing, System};
 use super::{Element, NO_ELEMENT, Reading};
-use crate::tree::{Contents, Modifiers, Numeric, Scalar, Semantic, Type, TypeId, VulkanAttributes};
+use crate::tree::{Contents, Modifiers, Numeric, Scalar, Semantic, Type, TypeId, VulkanId};
 
 const VARYINGS: Limit = Limit::new("inputs and outputs", 1024);
 
@@ -17,7 +17,7 @@ pub(super) struct Declaration {
     pub(super) name: Symbol,
     pub(super) semantic: Option<Semantic>,
     pub(super) modifiers: Modifiers,
-    pub(super) vulkan: VulkanAttributes,
+    pub(super) vulkan: Option<VulkanId>,
     pub(super) span: Span,
 }
 
@@ -142,7 +142,12 @@ impl Lowering<'_> {
     }
 
     fn declare_vector(&mut self, declaration: &Declaration, site: Site, vector: Vector) -> Result<()> {
-        if declaration.vulkan.builtin.is_some_and(|name| self.text(name) == "HelperInvocation") {
+        if self
+            .program
+            .vulkan(declaration.vulkan)
+            .builtin
+            .is_some_and(|name| self.text(name) == "HelperInvocation")
+        {
             self.interface.varyings.push((NO_ELEMENT, Reading::Plain));
             return match site.boundary {
                 Boundary::PIXEL_IN => Ok(()),
@@ -279,6 +284,7 @@ impl Lowering<'_> {
         vector: Vector,
     ) -> Result<(Varying, Standing, Reading)> {
         let Declaration { modifiers, vulkan, span, .. } = *declaration;
+        let vulkan = self.program.vulkan(vulkan);
         let mut varying = Varying {
             number: number(vector.scalar),
             rate: match site.boundary {

@@ -85,7 +85,10 @@ impl Lowering<'_> {
 
         // What has no offset of its own follows all that has.
         let mut end = 0;
-        for variable in ids.iter().map(|&id| &program[id]).filter(|variable| variable.vulkan.offset.is_none())
+        for variable in ids
+            .iter()
+            .map(|&id| &program[id])
+            .filter(|variable| program.vulkan(variable.vulkan).offset.is_none())
         {
             if let Some(offset) = self.given_offset(variable, rules) {
                 end = end.max(offset.saturating_add(self.layout(variable.ty, rules).size));
@@ -101,7 +104,7 @@ impl Lowering<'_> {
             }
             let (layout, given) = (self.layout(variable.ty, rules), self.given_offset(variable, rules));
             let offset = given.unwrap_or(layout.place_after(&mut previous, end));
-            if given.is_none() || variable.vulkan.offset.is_some() {
+            if given.is_none() || program.vulkan(variable.vulkan).offset.is_some() {
                 end = offset.saturating_add(layout.size);
             }
             BUFFER_BYTES.check(offset as usize + layout.size as usize, variable.span)?;
@@ -146,7 +149,7 @@ impl Lowering<'_> {
             || variable.modifiers.contains(Modifiers::UNIFORM);
         let is_placed = !variable.registers.is_empty()
             || variable.pack_offset.is_some()
-            || variable.vulkan.binding.is_some();
+            || self.program.vulkan(variable.vulkan).binding.is_some();
         self.follows_fxc() && !self.options.as_dxc_spirv && is_uniform && !is_apart && !is_placed
     }
 
@@ -155,7 +158,11 @@ impl Lowering<'_> {
         let is_loose = !matches!(variable.storage, Storage::Uniform(Some(_))) || rules == Rules::Registers;
         let register = register(&self.program[variable.registers], b'c').index.filter(|_| is_loose);
         let packed = variable.pack_offset.filter(|_| rules != Rules::Registers);
-        variable.vulkan.offset.or(packed).or(register.map(|index| index.saturating_mul(REGISTER)))
+        self.program
+            .vulkan(variable.vulkan)
+            .offset
+            .or(packed)
+            .or(register.map(|index| index.saturating_mul(REGISTER)))
     }
 
     /// The rules of `packoffset`, which hold for an unused buffer too.

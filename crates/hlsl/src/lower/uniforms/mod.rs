@@ -116,7 +116,7 @@ impl Lowering<'_> {
         };
         let block = self.declare_block(self.text(buffer.name), kind, buffer.registers, buffer.span);
         self.resource_mut(self.uniforms.blocks[block].variable).slot =
-            resources::slot(&buffer.vulkan, self.options.default_set);
+            resources::slot(&self.program.vulkan(buffer.vulkan), self.options.default_set);
         block
     }
 

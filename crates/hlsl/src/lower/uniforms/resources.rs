@@ -64,8 +64,13 @@ impl Lowering<'_> {
         {
             only.class = object.kind.register_class().unwrap_or(only.class);
         }
-        let mut run =
-            Run { variable, registers, vulkan: variable.vulkan, owner, modifiers: variable.modifiers };
+        let mut run = Run {
+            variable,
+            registers,
+            vulkan: self.program.vulkan(variable.vulkan),
+            owner,
+            modifiers: variable.modifiers,
+        };
         self.declare_part(&mut run, self.text(variable.name).into(), variable.ty)
     }
 
