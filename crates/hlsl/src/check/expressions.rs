@@ -158,6 +158,11 @@ impl Checker<'_> {
     }
 
     fn named_value(&mut self, path: &Path, span: Span) -> Checked<Operand> {
+        if path.qualifier == Qualifier::None
+            && let Some(id) = self.scopes.local_variable(path.name.text, self.context.first_local)
+        {
+            return Ok(self.variable_value(id, span));
+        }
         let entity = match self.find(path)? {
             Some(Entity::Template(template)) => Some(self.instantiate(template, path)?),
             None if path.qualifier == Qualifier::None => self.predeclared(path.name.text),

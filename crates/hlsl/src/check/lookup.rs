@@ -40,6 +40,7 @@ impl Checker<'_> {
     }
 
     /// Declares `name`, whatever it stood for before.
+    #[inline(always)]
     pub(super) fn redeclare(&mut self, name: Name, entity: Entity) {
         let declared = Declared { entity, span: name.span };
         match self.context.body {

@@ -145,6 +145,7 @@ impl Scopes {
         }
     }
 
+    #[inline(always)]
     pub(super) fn insert_local(&mut self, name: Symbol, declared: Declared) {
         let local = self.locals.len() as u32 + 1;
         let hidden = std::mem::replace(entry(&mut self.innermost, name), local);
@@ -162,6 +163,21 @@ impl Scopes {
     pub(super) fn local(&self, name: Symbol) -> Option<(usize, Declared)> {
         let index = (*self.innermost.get(name.index())? as usize).checked_sub(1)?;
         Some((index, self.locals[index].declared))
+    }
+
+    /// The short way for most names: a variable among the locals from `first` on.
+    #[inline]
+    pub(super) fn local_variable(&self, name: Symbol, first: usize) -> Option<VariableId> {
+        match self.local(name)? {
+            (index, Declared { entity: Entity::Variable(id), .. }) if index >= first => Some(id),
+            _ => None,
+        }
+    }
+
+    /// Whether no open block and no scope at all has the name.
+    #[inline]
+    pub(super) fn is_free(&self, name: Symbol) -> bool {
+        self.innermost.get(name.index()) == Some(&0) && self.is_in_a_scope.get(name.index()) == Some(&false)
     }
 
     pub(super) fn in_this_block(&self, name: Symbol) -> Option<Declared> {

@@ -39,8 +39,21 @@ const FLOAT4: TypeId = TypeId::new(Scalar::Float, Shape::Vector(4));
 const FXC_ARRAY_LENGTH: usize = 65536;
 
 impl Checker<'_> {
+    /// Most types are a bare scalar or vector.
     pub(super) fn specified(&mut self, id: syntax::TypeId) -> Checked<Specified> {
         let written = &self.syntax[id];
+        if let TypeKind::Named(Path { qualifier: Qualifier::None, name, arguments: None }) = written.kind
+            && let Word::Type(BuiltinType::Numeric(numeric)) = self.vocabulary.word(name.text, self.interner)
+            && (written.modifiers.is_empty() && written.dimensions.is_empty() && !written.is_unsigned)
+            && (!numeric.shape.is_matrix() && self.scopes.is_free(name.text))
+        {
+            return Ok(TypeId::from(numeric).into());
+        }
+        self.any_specified(written)
+    }
+
+    #[inline(never)]
+    fn any_specified(&mut self, written: &syntax::Type) -> Checked<Specified> {
         let mut specified = match &written.kind {
             TypeKind::Void => TypeId::VOID.into(),
             TypeKind::Int => TypeId::INT.into(),

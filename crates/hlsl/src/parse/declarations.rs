@@ -78,15 +78,22 @@ impl Parser<'_> {
 
     fn declaration_of(&mut self, attributes: List<Attribute>, is_template: bool) -> Parsed<DeclarationId> {
         let span = self.token.span;
-        let kind = self.nested(|parser| parser.declaration_kind(is_template))?;
-        Ok(self.syntax.declarations.push(Declaration { kind, attributes, span }))
+        self.nested(|parser| {
+            let word = parser.word;
+            let kind = match word {
+                Word::Keyword(keyword) if let Some(kind) = parser.declaration_by(keyword, is_template)? => {
+                    kind
+                }
+                _ => parser.variables_or_function(is_template)?,
+            };
+            Ok(parser.syntax.declarations.push(Declaration { kind, attributes, span }))
+        })
     }
 
-    fn declaration_kind(&mut self, is_template: bool) -> Parsed<DeclarationKind> {
-        let Word::Keyword(keyword) = self.word else {
-            return self.variables_or_function(is_template);
-        };
-        match keyword {
+    /// What `keyword` starts, or nothing if it only starts a type.
+    #[inline(never)]
+    fn declaration_by(&mut self, keyword: Keyword, is_template: bool) -> Parsed<Option<DeclarationKind>> {
+        let kind = match keyword {
             Keyword::Typedef => {
                 self.advance();
                 let ty = self.ty()?;
@@ -104,8 +111,9 @@ impl Parser<'_> {
             Keyword::Operator => {
                 Err(self.fail(Diagnostic::unsupported(self.token.span, "HLSL has no conversion operators")))
             }
-            _ => self.variables_or_function(is_template),
-        }
+            _ => return Ok(None),
+        };
+        kind.map(Some)
     }
 
     fn braced_declarations(&mut self) -> Parsed<List<DeclarationId>> {
@@ -247,12 +255,13 @@ impl Parser<'_> {
         if self.at(TokenKind::Colon) && !self.dialect.is_fxc() {
             return Ok(self.no_name().into());
         }
-        let role = self.role_at(self.position);
         match self.peek(1) {
             TokenKind::ColonColon => self.path(),
             TokenKind::Less if is_template => self.path(),
             // An overload of a template leaves its name a template's.
-            TokenKind::OpenParen if role == Role::FunctionTemplate => self.name().map(Path::from),
+            TokenKind::OpenParen if self.role_at(self.position) == Role::FunctionTemplate => {
+                self.name().map(Path::from)
+            }
             _ => self
                 .declared_name(if is_template { Role::FunctionTemplate } else { Role::Value })
                 .map(Path::from),
@@ -279,10 +288,14 @@ impl Parser<'_> {
         Ok(Name { text, span: self.span_from(start) })
     }
 
+    #[inline(always)]
     fn declarators(&mut self, mut name: Path, role: Role) -> Parsed<List<Declarator>> {
         let mark = self.syntax.declarators.mark();
         loop {
             let declarator = self.declarator(name)?;
+            if self.syntax.declarators.pending(mark).is_empty() && self.eat(TokenKind::Semicolon) {
+                return Ok(self.syntax.declarators.add([declarator]));
+            }
             self.syntax.declarators.push(declarator);
             if !self.eat(TokenKind::Comma) {
                 break;
@@ -307,6 +320,7 @@ impl Parser<'_> {
         ))
     }
 
+    #[inline(always)]
     fn declarator(&mut self, name: Path) -> Parsed<Declarator> {
         let (dimensions, tail) = (self.dimensions()?, self.tail()?);
         let mut declarator = Declarator { name, dimensions, tail, states: List::EMPTY, initializer: None };
@@ -318,6 +332,7 @@ impl Parser<'_> {
         Ok(declarator)
     }
 
+    #[inline(never)]
     fn function(&mut self, return_type: TypeId, name: Path) -> Parsed<DeclarationKind> {
         let (name_position, pragmas) = (self.position - 1, self.pragmas_passed());
         // Among the tokens as they came.
@@ -375,11 +390,17 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn tail(&mut self) -> Parsed<Tail> {
-        let mut tail = Tail::default();
-        if !self.at(TokenKind::Colon) && !self.at(TokenKind::Less) {
-            return Ok(tail);
+        if self.at(TokenKind::Colon) || self.at(TokenKind::Less) {
+            self.some_tail()
+        } else {
+            Ok(Tail::default())
         }
+    }
+
+    fn some_tail(&mut self) -> Parsed<Tail> {
+        let mut tail = Tail::default();
         let mark = self.syntax.bindings.mark();
         while self.eat(TokenKind::Colon) {
             match (self.token.kind, self.word, self.peek(1)) {

@@ -6,7 +6,7 @@
 //! the reverse, and says so.
 
 use prismc_base::{Id, Interner, Symbol};
-use prismc_preprocess::TokenKind;
+use prismc_preprocess::{Token, TokenKind};
 
 use super::{Parsed, Parser};
 use crate::syntax::Name;
@@ -90,8 +90,15 @@ impl Parser<'_> {
     }
 
     /// Takes the name that a declaration introduces.
+    #[inline]
     pub(super) fn declared_name(&mut self, role: Role) -> Parsed<Name> {
-        if self.dialect.is_limited()
+        let Token { text, span, .. } = self.token;
+        self.take_declared_name(role).map(|()| Name { text, span })
+    }
+
+    fn take_declared_name(&mut self, role: Role) -> Parsed<()> {
+        if self.word != Word::Plain
+            && self.dialect.is_limited()
             && self.word.is_reserved(self.interner.text(self.token.text), self.dialect)
         {
             let message = format!("`{}` is a reserved word", self.interner.text(self.token.text));
@@ -99,7 +106,7 @@ impl Parser<'_> {
         }
         let name = self.name()?;
         self.names.declare(name.text, role);
-        Ok(name)
+        Ok(())
     }
 
     /// The role of the unqualified name at `position`, be it declared or built in.

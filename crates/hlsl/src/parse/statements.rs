@@ -38,6 +38,7 @@ impl Parser<'_> {
         Ok(self.syntax.statements.push(Statement { kind, attributes, span }))
     }
 
+    #[inline(always)]
     fn statement_kind(&mut self, attributes: List<Attribute>) -> Parsed<StatementKind> {
         let word = self.word;
         match (self.token.kind, word) {
@@ -164,10 +165,12 @@ impl Parser<'_> {
     }
 
     /// Any number of `[name(arguments)]` and `[[space::name(arguments)]]`.
+    #[inline(always)]
     pub(super) fn attributes(&mut self) -> Parsed<List<Attribute>> {
-        if !self.at(TokenKind::OpenBracket) {
-            return Ok(List::EMPTY);
-        }
+        if self.at(TokenKind::OpenBracket) { self.some_attributes() } else { Ok(List::EMPTY) }
+    }
+
+    fn some_attributes(&mut self) -> Parsed<List<Attribute>> {
         let mark = self.syntax.attributes.mark();
         while self.eat(TokenKind::OpenBracket) {
             let is_double = !self.dialect.refuses_as_fxc() && self.eat(TokenKind::OpenBracket);

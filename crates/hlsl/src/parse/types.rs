@@ -1,13 +1,13 @@
 //! Paths, template arguments, and types, with the structs and enums that they define.
 
-use prismc_preprocess::TokenKind;
+use prismc_preprocess::{Token, TokenKind};
 
 use super::names::Role;
 use super::{Parsed, Parser};
 use crate::list::List;
 use crate::spelling::suggest;
 use crate::syntax::{
-    Enumerator, ExpressionId, Path, Qualifier, Record, TemplateArgument, Type, TypeId, TypeKind,
+    Enumerator, ExpressionId, Name, Path, Qualifier, Record, TemplateArgument, Type, TypeId, TypeKind,
 };
 use crate::tree::{Modifiers, OBJECTS};
 use crate::vocabulary::{Keyword, MODIFIERS, Word};
@@ -15,10 +15,16 @@ use crate::{Reported, Version};
 use prismc_base::Diagnostic;
 
 impl Parser<'_> {
+    #[inline(always)]
     pub(super) fn path(&mut self) -> Parsed<Path> {
         if !matches!(self.peek(1), TokenKind::Less | TokenKind::ColonColon) && self.at(TokenKind::Name) {
             return self.name().map(Path::from);
         }
+        self.long_path()
+    }
+
+    #[inline(never)]
+    fn long_path(&mut self) -> Parsed<Path> {
         self.nested(|parser| {
             let mut qualifier =
                 if parser.eat(TokenKind::ColonColon) { Qualifier::Global } else { Qualifier::None };
@@ -94,10 +100,12 @@ impl Parser<'_> {
         Ok(ty)
     }
 
+    #[inline(always)]
     pub(super) fn dimensions(&mut self) -> Parsed<List<Option<ExpressionId>>> {
-        if !self.at(TokenKind::OpenBracket) {
-            return Ok(List::EMPTY);
-        }
+        if self.at(TokenKind::OpenBracket) { self.some_dimensions() } else { Ok(List::EMPTY) }
+    }
+
+    fn some_dimensions(&mut self) -> Parsed<List<Option<ExpressionId>>> {
         let mark = self.syntax.dimensions.mark();
         while self.peek(1) != TokenKind::OpenBracket && self.eat(TokenKind::OpenBracket) {
             let length = if self.eat(TokenKind::CloseBracket) {
@@ -110,7 +118,23 @@ impl Parser<'_> {
         Ok(self.syntax.dimensions.finish(mark))
     }
 
+    /// Most types are one word before a name.
     pub(super) fn ty(&mut self) -> Parsed<TypeId> {
+        let is_one_word = matches!(self.word, Word::Plain | Word::Type(_))
+            && self.at(TokenKind::Name)
+            && self.peek(1) == TokenKind::Name
+            && self.peek_word(1) == Word::Plain;
+        if !is_one_word {
+            return self.any_type();
+        }
+        let Token { text, span, .. } = self.advance();
+        let (kind, modifiers) = (TypeKind::Named(Name { text, span }.into()), Modifiers::empty());
+        let (dimensions, packing) = (List::EMPTY, self.packing());
+        Ok(self.syntax.types.push(Type { kind, modifiers, is_unsigned: false, dimensions, packing, span }))
+    }
+
+    #[inline(never)]
+    fn any_type(&mut self) -> Parsed<TypeId> {
         let mut modifiers = Modifiers::empty();
         self.modifiers(&mut modifiers);
         let start = self.token.span;
