@@ -77,6 +77,12 @@ impl FreeLists {
         let block = Some(list.get()).filter(|block| !block.is_null())?;
         // SAFETY: `keep` has written the address.
         list.set(unsafe { block.cast::<*mut u8>().read() });
+        // The next block has often left the processor's cache since the last job. SAFETY: any address will do.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(list.get().cast());
+        }
         Some(block)
     }
 

@@ -230,7 +230,9 @@ impl Marker<'_> {
                     op.is_lanewise() || op == Op::Bitcast && operands[0].ty().lanes == instruction.ty.lanes;
                 let asked = if keeps_lanes { demand } else { spread(demand) };
                 operands.iter().for_each(|&operand| self.demand_value(operand, asked));
-                self.propagate_memory(instruction, spread(demand));
+                if matches!(op, Op::Load | Op::Atomic) {
+                    self.propagate_memory(instruction, spread(demand));
+                }
                 if let Some(operand) = self.constant_operand(instruction) {
                     self.demand_value(operand, LIVE | CONSTANT);
                 } else if op == Op::Insert && self.module.profile.model < Model(6, 0) {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::lexer::{self, Lexeme};
 use crate::outline::{Part, outline};
-use crate::{Rules, SourceFile, line_breaks};
+use crate::{Rules, SourceFile, limits, line_breaks};
 
 prismc_base::id! {
     pub(crate) struct FileId
@@ -70,6 +70,13 @@ impl Cache {
             first..self.lexemes.len() as u32
         });
         range.start as usize..range.end as usize
+    }
+
+    /// Empty, but with the room that its lexemes had.
+    pub(crate) fn cleared(mut self) -> Self {
+        self.lexemes.clear();
+        self.lexemes.shrink_to(limits::BYTES_KEPT.end() / size_of::<Lexeme>());
+        Self { lexemes: self.lexemes, latest_length: self.latest_length, ..Self::default() }
     }
 
     pub(crate) fn bytes(&self) -> usize {

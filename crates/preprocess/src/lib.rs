@@ -113,10 +113,15 @@ impl Preprocessor {
         &mut self.interner
     }
 
-    /// Whether it keeps so much that it should be replaced by a new one before the next run.
+    /// Whether it keeps so much that it should be [cleared](Self::clear) before the next run.
     pub fn is_overgrown(&self) -> bool {
         let (least, most) = limits::BYTES_KEPT.into_inner();
         self.bytes() > (limits::RUNS_KEPT * self.largest_run).clamp(least, most)
+    }
+
+    /// Forgets every file and every symbol.
+    pub fn clear(&mut self) {
+        *self = Self { cache: std::mem::take(&mut self.cache).cleared(), ..Self::default() };
     }
 
     fn bytes(&self) -> usize {

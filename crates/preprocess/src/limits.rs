@@ -22,7 +22,7 @@ pub(crate) const GLANCES_PER_TOKEN: usize = 16;
 /// Of the text that `#` and `##` make.
 pub(crate) const BYTES_PER_TOKEN: usize = 8;
 
-/// What a preprocessor keeps before it asks to be replaced: this many times what its largest run needed. Lexing
+/// What a preprocessor keeps before it asks to be cleared: this many times what its largest run needed. Lexing
 /// a shared header again now and then costs less than new memory for every job.
 pub(crate) const RUNS_KEPT: usize = 8;
 pub(crate) const BYTES_KEPT: RangeInclusive<usize> = 1 << 20..=24 << 20;

@@ -40,7 +40,8 @@ impl FrontEnd {
         reports: &mut Diagnostics,
     ) -> Preprocessed {
         if self.preprocessor.is_overgrown() {
-            *self = Self::default();
+            self.preprocessor.clear();
+            self.files = Files::default();
         }
         let version = version(options);
         let mut defines: Vec<(&str, &str)> = predefined::macros(version, options);
