@@ -1,12 +1,33 @@
-//! Blocks of the system's, which are reused for as long as one compilation lasts.
+//! Blocks of the system's, which are reused during a compilation. The process keeps some for the next one.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::ffi::c_int;
+use std::sync::{Mutex, Once};
 
 use crate::{Class, FreeLists, SMALLEST, Supply};
 
-/// For a library, which can't keep memory between calls: its host's threads come and go.
+/// What is kept between compilations. A heap gives its pages back when all is freed, and faulting them in again
+/// would take a third of each.
+const STOCK_BYTES: usize = 4 << 20;
+/// Each compilation goes through the whole stock, which one large shader mustn't fill with small blocks.
+const STOCK_OF_A_SIZE: usize = 512;
+
+/// For a library, whose host's threads come and go, and so can't keep memory.
 pub struct Loans;
+
+/// Free blocks that belong to no thread. Nobody waits for them.
+struct Stock(FreeLists);
+
+// SAFETY: they are the system's blocks, which any thread may use.
+unsafe impl Send for Stock {}
+
+static STOCK: Mutex<Stock> = Mutex::new(Stock(FreeLists::new()));
+
+unsafe extern "C" {
+    /// In a shared library, the function runs when that is unloaded.
+    safe fn atexit(function: extern "C" fn()) -> c_int;
+}
 
 thread_local! {
     static FREE: FreeLists = const { FreeLists::new() };
@@ -21,25 +42,59 @@ pub struct Recycling {
 
 impl Recycling {
     pub fn start() -> Self {
-        Self { is_nested: IS_RECYCLING.replace(true) }
+        static RELEASE: Once = Once::new();
+        RELEASE.call_once(|| _ = atexit(release_stock));
+        let is_nested = IS_RECYCLING.replace(true);
+        if !is_nested {
+            FREE.with(swap_with_stock);
+        }
+        Self { is_nested }
     }
 }
 
 impl Drop for Recycling {
     fn drop(&mut self) {
-        IS_RECYCLING.set(self.is_nested);
-        for class in (0..=Loans::LARGEST.ilog2()).map(Class) {
-            while let Some(block) = FREE.with(|lists| lists.take(class)) {
-                // SAFETY: the system gave it out with this layout.
-                unsafe { System.dealloc(block, layout_of(class)) };
-            }
+        if !self.is_nested {
+            IS_RECYCLING.set(false);
+            let kept = FREE.with(|lists| thin_out(lists, STOCK_BYTES));
+            swap_with_stock(&kept);
+            thin_out(&kept, 0);
         }
     }
 }
 
+extern "C" fn release_stock() {
+    let lists = FreeLists::new();
+    swap_with_stock(&lists);
+    thin_out(&lists, 0);
+}
+
+fn swap_with_stock(lists: &FreeLists) {
+    if let Ok(stock) = STOCK.try_lock() {
+        lists.0.iter().zip(&stock.0.0).for_each(|(one, other)| one.swap(other));
+    }
+}
+
+/// Empties `lists`. The smallest blocks, up to so many bytes, are the result, and the others go back to the system.
+fn thin_out(lists: &FreeLists, mut bytes: usize) -> FreeLists {
+    let kept = FreeLists::new();
+    for class in (0..=Loans::LARGEST.ilog2()).map(Class) {
+        for (index, block) in std::iter::from_fn(|| lists.take(class)).enumerate() {
+            // SAFETY: it is free, and the system gave it out with this layout.
+            if let Some(left) = bytes.checked_sub(class.size()).filter(|_| index < STOCK_OF_A_SIZE) {
+                bytes = left;
+                unsafe { kept.keep(block, class) };
+            } else {
+                unsafe { System.dealloc(block, layout_of(class)) };
+            }
+        }
+    }
+    kept
+}
+
 // SAFETY: each block is the system's, with the layout of its class.
 unsafe impl Supply for Loans {
-    const LARGEST: usize = 1 << 16;
+    const LARGEST: usize = 1 << 20;
 
     fn new_block(class: Class) -> *mut u8 {
         unsafe { System.alloc(layout_of(class)) }
@@ -71,7 +126,7 @@ mod tests {
     use crate::Recycler;
 
     #[test]
-    fn blocks_are_reused_until_the_end_and_may_outlive_it() {
+    fn blocks_are_reused_and_a_bounded_stock_goes_to_the_next_thread() {
         let (heap, small, large) = (Recycler(Loans), Layout::new::<[u8; 100]>(), Layout::new::<[u8; 128]>());
         let recycling = Recycling::start();
         unsafe {
@@ -84,5 +139,16 @@ mod tests {
             heap.dealloc(kept, large);
         }
         assert_eq!(FREE.with(|lists| lists.take(Class(7))), None);
+
+        let (recycling, largest) = (Recycling::start(), Class(Loans::LARGEST.ilog2()));
+        let blocks = [(); 9].map(|()| unsafe { heap.alloc(layout_of(largest)) });
+        blocks.into_iter().for_each(|block| unsafe { heap.dealloc(block, layout_of(largest)) });
+        drop(recycling);
+        let count_stock = move || {
+            let _recycling = Recycling::start();
+            let count = |class| std::iter::from_fn(|| FREE.with(|lists| lists.take(class))).count();
+            [Class(7), largest].map(count)
+        };
+        assert_eq!(std::thread::spawn(count_stock).join().unwrap(), [1, STOCK_BYTES / Loans::LARGEST - 1]);
     }
 }
