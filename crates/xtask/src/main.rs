@@ -5,6 +5,7 @@
 
 mod bench;
 mod cliffs;
+mod compare;
 mod corpus;
 mod dist;
 mod driver;
@@ -41,7 +42,9 @@ enum Command {
     Mutate(mutate::Arguments),
     /// Compile the jobs of real projects, and check the output
     Corpus(corpus::Arguments),
-    /// Time those jobs beside other compilers
+    /// Run translations of one shader on the same made-up data, and compare what they write
+    Compare(compare::Arguments),
+    /// Time the jobs of real projects beside other compilers
     Bench(bench::Arguments),
     /// Time the translation of OpenCL kernels beside clang
     Kernels(kernels::Arguments),
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Command::Package(arguments) => package::run(arguments),
         Command::Dist(arguments) => dist::run(arguments),
         Command::Corpus(arguments) => corpus::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
         Command::Bench(arguments) => bench::run(arguments),
         Command::Kernels(arguments) => kernels::run(arguments),
         Command::Cliffs(arguments) => cliffs::run(arguments),

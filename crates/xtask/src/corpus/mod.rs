@@ -7,9 +7,11 @@ mod listing;
 
 use std::fs;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode, Output};
 
 use anyhow::{Context, Result, ensure};
+use prismc_suite::Api;
+use rayon::prelude::*;
 
 use self::jobs::{Corpus, Generation, Job};
 use crate::measure::{Choice, Program, write_list};
@@ -21,6 +23,9 @@ pub(crate) struct Arguments {
     /// Only this route
     #[arg(long, value_enum)]
     route: Option<Route>,
+    /// Then run each job's SPIR-V from every route, and compare the results
+    #[arg(long, conflicts_with = "route")]
+    run: bool,
     #[command(flatten)]
     prismc: Choice,
 }
@@ -45,6 +50,11 @@ struct Run {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
+    if arguments.run
+        && let Some(status) = crate::driver::provide(Api::Vulkan, true)?
+    {
+        return Ok(status);
+    }
     let all = arguments.corpus.jobs()?;
     let is_naga = arguments.route == Some(Route::Naga);
     let prismc = arguments.prismc.program_with(if is_naga { "naga" } else { "" })?;
@@ -65,6 +75,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<ExitCode> {
         }
         if is_chosen(Route::Microsoft) {
             run.microsoft(&jobs, &folder)?;
+        }
+        if arguments.run {
+            run.execute(&jobs, &folder)?;
         }
         if is_naga {
             run.shading_languages(&jobs, &folder)?;
@@ -152,6 +165,33 @@ impl Run {
         self.attempt(&["disassemble", "--exact", &original, "-o", &text])?;
         self.attempt(&["assemble", &text, "-o", &again])?;
         ensure!(fs::read(original)? == fs::read(again)?, "the bytes differ");
+        Ok(())
+    }
+
+    /// Differences are to be looked into, and are no failures: made-up data can lead to what Direct3D leaves open.
+    /// A driver may crash or hang on it too, so each job has a process of its own.
+    fn execute(&mut self, jobs: &[Job], folder: &Path) -> Result<()> {
+        let xtask = std::env::current_exe()?;
+        let compare = |job: &Job| {
+            let modules =
+                ["microsoft", "read-back", "direct"].map(|route| job.file(&folder.join(route), "bin"));
+            let modules = Vec::from_iter(modules.iter().filter(|module| Path::new(module).exists()));
+            let mut command = Command::new("timeout");
+            command.arg("20").arg(&xtask).arg("compare").args(&modules);
+            let output = (modules.len() > 1).then(|| command.output()).transpose()?;
+            Ok(output.filter(|output| output.status.code() != Some(crate::compare::SKIPPED.into())))
+        };
+        let outputs = jobs.par_iter().map(compare).collect::<Result<Vec<_>>>()?;
+        let verdict = |Output { status, stdout, stderr }| {
+            let text = String::from_utf8_lossy(&[stdout, stderr].concat()).replace('\n', "; ");
+            ensure!(status.success(), "{text}{status}");
+            Ok(())
+        };
+        let ran = jobs.iter().zip(outputs).filter_map(|(job, output)| Some((job.clone(), verdict(output?))));
+        let (ran, results): (Vec<_>, _) = ran.unzip();
+        let had_failures = self.has_failures;
+        self.tally("same results on every route, of those that can run", &ran, results);
+        self.has_failures = had_failures;
         Ok(())
     }
 
