@@ -119,11 +119,14 @@ impl<'m> Selector<'_, 'm> {
 
     pub(super) fn image_store(&mut self, site: Site<'_>) -> Result<Vector> {
         let &[handle, coordinate, _, texel] = site.operands else { unreachable!("it has four") };
-        // The channels that the image lacks may hold anything.
         let mut texel = self.lanes(texel, 0xf);
         let image = self.declaration(handle).image;
         if image.texel != Number::Double && image.lanes > 0 {
             texel = texel.masked((1 << image.lanes) - 1);
+            // A view may have more channels than the type. As in FXC, they get the first, as a swizzle gives them anyway.
+            if texel.used().all(|lane| matches!(lane, Lane::Literal(_))) {
+                texel = texel.iter().map(|&lane| if lane.is_used() { lane } else { texel[0] }).collect();
+            }
         }
         let (image, sources) = (self.resource(handle, Use::Data)?, [self.whole(coordinate), texel.into()]);
         self.code.write(Opcode::StoreUavTyped.into(), lanes_of(image, 0, 4), &sources);
