@@ -25,6 +25,7 @@ pub(crate) fn infer(
         if instruction.op == Op::Loop
             && is_wanted(instruction.hint())
             && let Some(counted) = Counted::find_any(module, function, outline, label)
+            && !counted.counter.ty().scalar.is_float()
         {
             let limit = Counter { module, function, outline, label, value: counted.counter }.limit(counted);
             bounded.extend(limit.map(|limit| (label, counted, limit)));

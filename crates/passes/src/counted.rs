@@ -20,7 +20,7 @@ pub enum Trips {
     Constant(u32),
     /// Constants decide them, and there are more than [`MOST_TRIPS`].
     TooMany,
-    /// The counter goes from zero up to this integer in steps of one.
+    /// The counter, which may be a float, goes from zero up to this integer in steps of one.
     UpTo(Value),
     /// It rises in some other way, until a run-time value stops it. [`Counted::find`] never gives this.
     Rising,
@@ -106,10 +106,14 @@ impl Counted {
             }
             if trips > MOST_TRIPS { Trips::TooMany } else { Trips::Constant(trips) }
         } else {
-            let is_below =
-                matches!((comparison.op, stays_if), (Op::SLt | Op::ULt, true) | (Op::SGe | Op::UGe, false));
+            let is_below = matches!(
+                (comparison.op, stays_if),
+                (Op::SLt | Op::ULt | Op::FLt, true) | (Op::SGe | Op::UGe | Op::FGe, false)
+            );
+            let counts_up = is_left && is_below && (start, step) == (0.0, 1.0);
             match advance.op {
-                Op::IAdd if is_left && is_below && (start, step) == (0.0, 1.0) => Trips::UpTo(bound),
+                Op::IAdd if counts_up && !bound.ty().scalar.is_float() => Trips::UpTo(bound),
+                Op::FAdd if counts_up => Trips::UpTo(function.operands_if(bound, Op::SToF)?[0]),
                 Op::IAdd if start >= 0.0 && step > 0.0 && counter.ty() == Type::I32 => Trips::Rising,
                 _ => return None,
             }

@@ -50,9 +50,12 @@ pub(crate) fn compile_twin(mut twin: Module, finished: &Module, options: &Option
     let (fxc_limits, reports) = (options.fxc_limits, &mut Diagnostics::default());
     let map = match is_level_9(&twin) {
         true => Some(direct3d9::level9::prepare(&mut twin, finished, fxc_limits)?),
-        false => {
-            direct3d9::prepare(&mut twin, Rules { fxc_limits, for_bytecode: true }, reports).map(|()| None)?
-        }
+        false => direct3d9::prepare(
+            &mut twin,
+            Rules { fxc_limits, for_bytecode: true, widens_outputs: false },
+            reports,
+        )
+        .map(|()| None)?,
     };
     prismc_passes::run(&mut twin, &d3dbc::TARGET, &mut prismc_passes::Options::default(), reports)?;
     match map {

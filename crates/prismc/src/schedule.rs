@@ -29,7 +29,11 @@ pub(crate) fn run(
     #[cfg(feature = "d3d-out")]
     let twin = crate::d3dbc::needs_twin(&module, input, options).then(|| module.clone());
     if input == Format::Hlsl && module.profile.model < Model(4, 0) {
-        let rules = Rules { fxc_limits: options.fxc_limits, for_bytecode: options.target == Format::D3dbc };
+        let rules = Rules {
+            fxc_limits: options.fxc_limits,
+            for_bytecode: options.target == Format::D3dbc,
+            widens_outputs: options.target == Format::Spirv,
+        };
         direct3d9::prepare(&mut module, rules, reports)?;
     }
     if !options.writes_bytecode() {

@@ -1,17 +1,13 @@
 //! Direct3D 9's arithmetic, for a target that has real integers and IEEE's floats. Old shaders count on it:
 //! they normalize zero vectors, and take roots and powers of numbers that are slightly negative.
 
-use prismc_base::Result;
-use prismc_ir::{Builder, Constant, Flags, Instruction, Module, Op, Scalar, Value, Values};
+use prismc_ir::{Builder, Constant, Flags, Instruction, Op, Scalar, Value, Values};
 
-use crate::copier::edit_entry;
+use crate::copier::Copier;
 
-pub(super) fn imitate(module: &mut Module) -> Result<()> {
-    edit_entry(module, |copier, index, operands| {
-        let instruction = &copier.source.instructions[index];
-        let value = imitation(&mut copier.builder, instruction, operands);
-        Ok(value.map(|value| copier.define(index, value)).is_some())
-    })
+pub(super) fn replace(copier: &mut Copier, index: usize, operands: &[Value]) -> bool {
+    let value = imitation(&mut copier.builder, &copier.source.instructions[index], operands);
+    value.map(|value| copier.define(index, value)).is_some()
 }
 
 fn imitation(builder: &mut Builder, instruction: &Instruction, operands: &[Value]) -> Option<Value> {
@@ -21,6 +17,12 @@ fn imitation(builder: &mut Builder, instruction: &Instruction, operands: &[Value
         (Sqrt | Rsqrt | Log | Log2 | Pow, &[x, ref rest @ ..]) => {
             let operands: Values = [builder.unary(FAbs, x)].into_iter().chain(rest.iter().copied()).collect();
             builder.apply(op, &operands)
+        }
+        // A dot product of unit vectors can be a little over one.
+        (Asin | Acos, &[x]) => {
+            let [low, high] = [-1.0, 1.0].map(|bound| builder.float(x.ty(), bound));
+            let within = builder.apply(FClamp, &[x, low, high]);
+            builder.unary(op, within)
         }
         (FDiv, &[dividend, divisor]) if !divisor.is_constant() => {
             let quotient = builder.binary(FDiv, dividend, divisor);

@@ -42,7 +42,7 @@ pub struct Word {
 
 /// `module` is as the front end left it, and `finished` is the same after the passes for model 4.
 pub fn prepare(module: &mut Module, finished: &Module, fxc_limits: bool) -> Result<Map> {
-    let rules = Rules { fxc_limits, for_bytecode: true };
+    let rules = Rules { fxc_limits, for_bytecode: true, widens_outputs: false };
     // The passes for model 4 have reported the same warnings.
     super::shape(module, rules, &mut Diagnostics::default())?;
     for (variable, model) in module.variables.values_mut().zip(finished.variables.values()) {

@@ -7,22 +7,24 @@
 //! | Module | Its part |
 //! |---|---|
 //! | `returns`, `jumps` | Remove early returns, `switch` and `continue` |
-//! | `unrolling` | Which loops stay loops |
+//! | `unrolling`, `breaks` | Which loops stay loops; how one ends early where the profile can't break |
 //! | `statics` | Loops and branches that `i` and `b` registers control |
 //! | `reads`, `floats` | Uniforms and varyings, which hold only floats |
 //! | `mirrors` | Local arrays that only copy a uniform |
 //! | `constants`, `samplers` | FXC's choice of registers |
 //! | `level9` | The same for a feature level, as a map from model 4's registers |
 //! | `arrays` | Indexing, where the machine has none |
-//! | `arithmetic` | The machine's corner cases, for other targets |
+//! | `arithmetic`, `interpolators` | The machine's corner cases, and what it does between the stages, for other targets |
 //!
 //! Integers stay integers in the IR. An `UNCHECKED` conversion from a float says that the float is
 //! whole already, and an `UNCHECKED` test against zero that it is 0 or 1.
 
 mod arithmetic;
 mod arrays;
+mod breaks;
 mod constants;
 mod floats;
+mod interpolators;
 mod jumps;
 pub mod level9;
 mod mirrors;
@@ -35,6 +37,7 @@ mod unrolling;
 use prismc_base::{Diagnostics, Model, Profile, Result, Stage, Variant};
 use prismc_ir::{Module, Resource, Target, VariableId};
 
+use crate::copier::edit_entry;
 pub use crate::counted::{Counted, MOST_TRIPS, Trips};
 use crate::specialize::{Mode, specialize};
 use crate::sweep::{sweep, sweep_again};
@@ -57,6 +60,8 @@ pub struct Rules {
     pub fxc_limits: bool,
     /// Whether the output is Direct3D 9's bytecode, which can index only a vertex shader's constants.
     pub for_bytecode: bool,
+    /// Whether a stage may read fewer lanes of a varying than there are, as in Vulkan but in no shading language.
+    pub widens_outputs: bool,
 }
 
 /// The control flow that a profile has.
@@ -84,7 +89,18 @@ pub fn prepare(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics)
     shape(module, rules, diagnostics)?;
     constants::bind(module, rules)?;
     samplers::bind(module, rules)?;
-    if rules.for_bytecode { arrays::remove_indexing(module, rules) } else { arithmetic::imitate(module) }
+    if rules.for_bytecode { arrays::remove_indexing(module, rules) } else { imitate(module, rules) }
+}
+
+fn imitate(module: &mut Module, rules: Rules) -> Result<()> {
+    interpolators::sample_colours(module);
+    if rules.widens_outputs {
+        interpolators::widen_outputs(module);
+    }
+    edit_entry(module, |copier, index, operands| {
+        Ok(arithmetic::replace(copier, index, operands)
+            || interpolators::replace_store(copier, index, operands))
+    })
 }
 
 /// Inlines, unrolls, and leaves only what is live.
@@ -103,6 +119,10 @@ fn shape(module: &mut Module, rules: Rules, diagnostics: &mut Diagnostics) -> Re
             Mode { target: &NEUTRAL, fxc_limits, reshape: true, expansion: crate::limits::EXPANSION },
         )?;
         let liveness = Liveness::new(module, &module.functions[module.entry]);
+        let counts_only = flow.loop_depth > 0 && !flow.is_dynamic;
+        if round == 1 && counts_only && breaks::defer(module, &liveness.outline)? {
+            continue;
+        }
         if round < MOST_ROUNDS {
             again |= liveness.request_unrolling(&mut module.functions[module.entry], fxc_limits);
             again |= unrolling::request(module, &liveness, flow, fxc_limits);

@@ -10,7 +10,7 @@ use prismc_ir::{
 };
 
 use super::Flow;
-use super::reads::Read;
+use super::reads::{REGISTER, Read};
 use crate::copier::edit_entry;
 use crate::counted::{Counted, Trips};
 
@@ -31,15 +31,25 @@ pub fn takes_a_slot(op: Op) -> bool {
     !matches!(op, Op::Shuffle | Op::Load) && !matches!(op.effect(), Effect::Structure | Effect::Terminator)
 }
 
-/// The read that gives `value`, if it is a whole scalar uniform or an element of an array of those.
-fn scalar_uniform(module: &Module, function: &Function, value: Value, numbers: &[Number]) -> Option<Read> {
+/// The read that gives `value`, if it is a `bool` uniform or an element of an array of those.
+fn bool_uniform(module: &Module, function: &Function, value: Value) -> Option<Read> {
     let read = Read::of(module, function, value.instruction()?).ok()??;
     let is_scalar = read.uniform(module).ty.class == Class::Scalar;
-    (is_scalar && read.indices.is_empty() && numbers.contains(&read.number)).then_some(read)
+    (is_scalar && read.indices.is_empty() && read.number == Number::Bool).then_some(read)
+}
+
+/// The same for a loop's bound, which may also be the first lane of a vector, as an `i` register has it.
+fn count_uniform(module: &Module, function: &Function, bound: Value) -> Option<Read> {
+    let (whole, 0) = function.lane_source(bound, 0) else { return None };
+    let read = Read::of(module, function, whole.instruction()?).ok()??;
+    let uniform = read.uniform(module);
+    let is_first = read.lane.is_none() && (read.offset - uniform.offset).is_multiple_of(REGISTER);
+    let is_count = uniform.ty.class == Class::Scalar || uniform.ty.class == Class::Vector && is_first;
+    (is_count && read.indices.is_empty() && matches!(read.number, Number::Int | Number::Uint)).then_some(read)
 }
 
 pub(super) fn is_count(module: &Module, function: &Function, bound: Value) -> bool {
-    scalar_uniform(module, function, bound, &[Number::Int, Number::Uint]).is_some()
+    count_uniform(module, function, bound).is_some()
 }
 
 /// In the order of the code.
@@ -66,8 +76,10 @@ fn count(module: &Module, function: &Function, outline: &Outline, label: Label) 
     else {
         return None;
     };
-    let read = scalar_uniform(module, function, bound, &[Number::Int, Number::Uint])?;
-    let comparison = if exit == test.index() + 1 { Op::SGe } else { Op::SLt };
+    let read = count_uniform(module, function, bound)?;
+    let [stays, leaves] =
+        if counter.ty().scalar.is_float() { [Op::FLt, Op::FGe] } else { [Op::SLt, Op::SGe] };
+    let comparison = if exit == test.index() + 1 { leaves } else { stays };
     Some(Control {
         test: test.index(),
         file: ConstantFile::Integer,
@@ -83,8 +95,7 @@ fn branch(module: &Module, function: &Function, outline: &Outline, label: Label)
     let (Op::INe | Op::IEq, &[value, zero]) = (comparison.op, function.operands(comparison)) else {
         return None;
     };
-    let read = scalar_uniform(module, function, value, &[Number::Bool])
-        .filter(|_| module.constants.splat(zero) == Some(0))?;
+    let read = bool_uniform(module, function, value).filter(|_| module.constants.splat(zero) == Some(0))?;
     let arms = &function.instructions[label.index()..outline.end(label)];
     let is_worth_it = marker.hint() == Hint::Keep
         || read.uniform(module).bool_register.is_some()
@@ -118,6 +129,10 @@ pub(super) fn redirect(module: &mut Module, controls: &[Control], registers: &[u
         let vector = builder.load(Type::new(Scalar::I32, 4), file, &[element]);
         let value = builder.lane(vector, lane as u8);
         let condition = match counter {
+            Some(counter) if counter.ty().scalar.is_float() => {
+                let bound = builder.convert(Op::SToF, value, counter.ty().scalar);
+                builder.binary(control.comparison, counter, bound)
+            }
             Some(counter) => builder.binary(control.comparison, counter, value),
             None => builder.with_bits(control.comparison, value, 0),
         };
