@@ -342,8 +342,8 @@ impl Lowering<'_> {
                     None
                 }
                 Meaning::User => None,
-                Meaning::System(system) => Some(system),
-                Meaning::Legacy(system) => {
+                Meaning::System(system) if !is_old => Some(system),
+                Meaning::System(system) | Meaning::Legacy(system) => {
                     reading = match system.builtin {
                         Builtin::FrontFace if vector.scalar != Scalar::Bool => Reading::Facing,
                         Builtin::Position if is_old && site.boundary == Boundary::PIXEL_IN => {
