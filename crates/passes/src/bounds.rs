@@ -25,9 +25,8 @@ pub(crate) fn infer(
         if instruction.op == Op::Loop
             && is_wanted(instruction.hint())
             && let Some(counted) = Counted::find_any(module, function, outline, label)
-            && !counted.counter.ty().scalar.is_float()
         {
-            let limit = Counter { module, function, outline, label, value: counted.counter }.limit(counted);
+            let limit = limit(module, function, outline, label, counted);
             bounded.extend(limit.map(|limit| (label, counted, limit)));
         }
     }
@@ -52,6 +51,18 @@ pub(crate) fn infer(
         Ok(true)
     })?;
     Ok(true)
+}
+
+/// The bound that [`infer`] would give a loop.
+pub(crate) fn limit(
+    module: &Module,
+    function: &Function,
+    outline: &Outline,
+    label: Label,
+    counted: Counted,
+) -> Option<u64> {
+    let counter = Counter { module, function, outline, label, value: counted.counter };
+    counter.limit(counted).filter(|_| !counted.counter.ty().scalar.is_float())
 }
 
 /// Whether a counter of the loop indexes something, if only on some trips. FXC may take that for a bound.

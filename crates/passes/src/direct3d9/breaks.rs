@@ -11,6 +11,7 @@ use prismc_base::{Id, Result};
 use prismc_ir::{Function, Hint, Label, Module, Op, Outline, Type, Value, Values, VariableId};
 
 use super::statics::is_count;
+use crate::bounds;
 use crate::copier::{Copier, edit_entry};
 use crate::counted::{Counted, Trips};
 
@@ -57,7 +58,10 @@ impl Loop {
         };
         let jumps: Vec<_> = (label.index()..end).filter(leaves).collect();
         let is_counted = matches!(counted.trips, Trips::UpTo(bound) if is_count(module, function, bound));
-        if !is_counted || jumps.is_empty() || !matches!(hint, Hint::None | Hint::Keep) {
+        // FXC would rather unroll a loop that an array bounds.
+        let is_unrolled = !matches!(hint, Hint::None | Hint::Keep)
+            || bounds::limit(module, function, outline, label, counted).is_some();
+        if !is_counted || jumps.is_empty() || is_unrolled {
             return None;
         }
         let with_locals = |jump: usize| {
