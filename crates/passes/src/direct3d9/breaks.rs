@@ -52,16 +52,17 @@ impl Loop {
     fn find(module: &mut Module, function: &Function, outline: &Outline, label: Label) -> Option<Loop> {
         let counted = Counted::find(module, function, outline, label)?;
         let (end, hint) = (outline.end(label), function.instructions[label.index()].hint());
+        let is_counted = matches!(counted.trips, Trips::UpTo(bound) if is_count(module, function, bound));
+        if !is_counted || !matches!(hint, Hint::None | Hint::Keep) {
+            return None;
+        }
         let leaves = |&index: &usize| {
             let instruction = &function.instructions[index];
             instruction.op == Op::Exit && instruction.label() <= Some(label) && index != counted.exit
         };
         let jumps: Vec<_> = (label.index()..end).filter(leaves).collect();
-        let is_counted = matches!(counted.trips, Trips::UpTo(bound) if is_count(module, function, bound));
         // FXC would rather unroll a loop that an array bounds.
-        let is_unrolled = !matches!(hint, Hint::None | Hint::Keep)
-            || bounds::limit(module, function, outline, label, counted).is_some();
-        if !is_counted || jumps.is_empty() || is_unrolled {
+        if jumps.is_empty() || bounds::limit(module, function, outline, label, counted).is_some() {
             return None;
         }
         let with_locals = |jump: usize| {

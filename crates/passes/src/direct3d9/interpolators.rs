@@ -1,9 +1,10 @@
 //! What Direct3D 9 does between the stages, for a target that passes varyings on as they are.
 
 use prismc_base::{Model, Stage};
-use prismc_ir::{Data, Detail, Module, Op, Sampling, Scalar, Storage, Type, Value, Varying};
+use prismc_ir::{Data, Detail, Module, Op, Sampling, Scalar, Storage, Type, Value};
 
 use crate::copier::Copier;
+use crate::fixed_state::is_named;
 
 const WHOLE: Type = Type::F32.with_lanes(4);
 
@@ -12,7 +13,7 @@ pub(super) fn sample_colours(module: &mut Module) {
     let is_sampled = module.profile.stage == Stage::Pixel && module.profile.model >= Model(2, 0);
     for variable in module.variables.values_mut().filter(|_| is_sampled) {
         if let Storage::Input(varying) = &mut variable.storage
-            && is_colour(varying)
+            && is_named(varying, "COLOR")
         {
             varying.sampling = Sampling::Centroid;
         }
@@ -45,7 +46,7 @@ pub(super) fn replace_store(copier: &mut Copier, index: usize, operands: &[Value
     else {
         return false;
     };
-    if is_colour(varying) && builder.module.profile.model < Model(3, 0) && ty.scalar.is_float() {
+    if is_named(varying, "COLOR") && builder.module.profile.model < Model(3, 0) && ty.scalar.is_float() {
         value = builder.unary(Op::Saturate, value);
     }
     if ty == WHOLE {
@@ -57,8 +58,4 @@ pub(super) fn replace_store(copier: &mut Copier, index: usize, operands: &[Value
     }
     builder.store_lanes(root, &[], value, mask);
     true
-}
-
-fn is_colour(varying: &Varying) -> bool {
-    varying.builtin.is_none() && varying.semantic.eq_ignore_ascii_case("COLOR")
 }

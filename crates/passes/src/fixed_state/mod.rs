@@ -58,7 +58,7 @@ fn find(module: &Module, direction: Direction, test: impl Fn(&Varying) -> bool) 
     found.collect()
 }
 
-fn is_named(varying: &Varying, semantic: &str) -> bool {
+pub(crate) fn is_named(varying: &Varying, semantic: &str) -> bool {
     varying.builtin.is_none() && varying.semantic.eq_ignore_ascii_case(semantic)
 }
 
