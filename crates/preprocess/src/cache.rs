@@ -1,6 +1,6 @@
 //! Outlined files and their lexemes, kept from one run to the next.
 //!
-//! The cache only grows, so a macro can name its body by a range of `lexemes` and never copy it.
+//! During a run the cache only grows, so a macro can name its body by a range of `lexemes` and never copy it.
 
 use std::ops::Range;
 use std::sync::Arc;
